@@ -1,0 +1,3 @@
+from foldlock.cli import main
+
+main(prog_name="foldlock")
