@@ -8,7 +8,7 @@ import click
 from registry.core.errors import InputError
 
 #: Each is a module here that holds a click command called `command`.
-COMMANDS = ("audit", "split", "ladder", "verify", "serve", "worker", "user", "demo")
+COMMANDS = ("audit", "split", "ladder", "verify", "serve", "worker", "user", "keys", "demo")
 
 
 class UnusableInput(click.ClickException):

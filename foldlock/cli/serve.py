@@ -1,0 +1,61 @@
+"""`foldlock serve`"""
+
+import os
+import socket
+from contextlib import nullcontext
+
+import click
+
+from foldlock.cli import site
+from registry.core.errors import InputError
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--demo", is_flag=True, help="Load a sample experiment, with an account for each role.")
+@site.data_dir_option
+def command(port: int, host: str, demo: bool) -> None:
+    """Run the site and, unless REDIS_URL is set, its worker."""
+    listener = _listen(host, port)
+    if not os.environ.get("FOLDLOCK_SITE_URL"):
+        os.environ["FOLDLOCK_SITE_URL"] = _url(listener)
+    site.set_up()
+
+    from django.conf import settings
+
+    from foldlock.operations.serving import create_server
+    from foldlock.operations.working import working
+
+    greeting = _greeting(settings.SITE_URL, demo)
+    site.exit_on_sigterm()
+    with nullcontext() if settings.REDIS_URL else working(settings.JOB_SLOTS):
+        server = create_server(listener)
+        click.echo(
+            "\n".join([f"Foldlock is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}", *greeting])
+        )
+        server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in ("0.0.0.0", "::") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _greeting(site_url: str, demo: bool) -> list[str]:
+    from registry.experiments.accounts import first_account_link
+
+    if demo:
+        from foldlock import sample
+
+        return sample.load()
+    link = first_account_link()
+    return [f"Create the first account with this link, which works once: {site_url}{link}"] if link else []

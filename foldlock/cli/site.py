@@ -1,0 +1,48 @@
+"""What the commands that need the database have in common."""
+
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+
+def _choose_folder(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
+    # In the environment, where the settings and every child process find it.
+    if folder:
+        os.environ["FOLDLOCK_DATA_DIR"] = str(folder.resolve())
+
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=_choose_folder,
+    expose_value=False,
+    help="Where Foldlock keeps its state. By default FOLDLOCK_DATA_DIR, or else your user data folder.",
+)
+
+
+def set_up(*, migrate: bool = True) -> None:
+    """Load Django. Models can be imported only after this."""
+    import django
+    from django.apps import apps
+    from django.conf import settings
+
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "foldlock.settings"
+        django.setup()
+        # Libraries spool uploads and downloads to temporary files. Those hold sealed rows, and /tmp may be memory.
+        tempfile.tempdir = os.environ["TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
+
+    from foldlock.operations import database
+
+    database.connect()
+    if migrate:
+        database.migrate()
+
+
+def exit_on_sigterm() -> None:
+    """Leave as on Ctrl-C, through every `finally`, so that running jobs are handed back."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))

@@ -1,0 +1,33 @@
+"""`foldlock worker`"""
+
+import os
+import threading
+
+import click
+
+from foldlock.cli import site
+from registry.core.errors import InputError
+
+QUEUES = ("audits", "fits", "releases")
+
+
+@click.command()
+@click.option("--queue", "queues", type=click.Choice(QUEUES), multiple=True, help="Take only these. May be repeated.")
+@site.data_dir_option
+def command(queues: tuple[str, ...]) -> None:
+    """Run a Celery worker for a site that uses Redis."""
+    if not os.environ.get("REDIS_URL"):
+        raise InputError("A separate worker needs REDIS_URL. Without Redis, `foldlock serve` runs the jobs itself.")
+    site.set_up()
+
+    from django.conf import settings
+
+    from foldlock.operations.working import working
+
+    slots = {queue: count for queue, count in settings.JOB_SLOTS.items() if count > 0 and queue in (queues or QUEUES)}
+    if not slots:
+        raise InputError("This worker would do nothing: each of its queues is set to no slots.")
+    site.exit_on_sigterm()
+    with working(slots):
+        click.echo(f"The worker is taking jobs from: {', '.join(slots)}")
+        threading.Event().wait()

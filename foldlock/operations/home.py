@@ -1,0 +1,69 @@
+"""The data folder and the two keys. No Django here: the settings are made from these."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from registry.core.errors import InputError
+
+KEY_NAMES = ("secret", "signing")
+SHORTEST_KEY = 50
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("FOLDLOCK_DATA_DIR") or user_data_path("foldlock", appauthor=False)
+    return _private_folder(Path(chosen))
+
+
+def key_file(name: str) -> Path:
+    folder = os.environ.get("FOLDLOCK_KEYS_DIR") or data_folder() / "keys"
+    return _private_folder(Path(folder)) / f"{name}.key"
+
+
+def key_variable(name: str) -> str:
+    return f"FOLDLOCK_{name.upper()}_KEY"
+
+
+def create_missing_keys() -> None:
+    for name in KEY_NAMES:
+        if not os.environ.get(key_variable(name)) and not key_file(name).exists():
+            _write_once(key_file(name), secrets.token_hex(32))
+
+
+def read_key(name: str) -> str:
+    key = os.environ.get(key_variable(name)) or _read_key_file(name)
+    if len(key) < SHORTEST_KEY:
+        raise InputError(f"The {name} key is too short: it needs at least {SHORTEST_KEY} random characters.")
+    return key
+
+
+def _read_key_file(name: str) -> str:
+    try:
+        return key_file(name).read_text().strip()
+    except FileNotFoundError:
+        raise InputError(
+            f"With REDIS_URL set, every process needs the same {name} key. Set {key_variable(name)}, "
+            f"or run `foldlock keys` once and share the folder {key_file(name).parent}."
+        ) from None
+
+
+def _write_once(path: Path, text: str) -> None:
+    """Linking a finished file means that two first starts agree on one key, and neither reads half of it."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, path)
+
+
+def _private_folder(path: Path) -> Path:
+    path = path.expanduser().resolve()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {path} cannot be used: {error.strerror}.") from None
+    return path

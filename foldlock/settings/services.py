@@ -1,0 +1,101 @@
+"""Where records, files, messages, email and logs go."""
+
+import psutil
+from environ import Env
+
+from foldlock.operations.home import data_folder
+
+env = Env()
+
+DATA_DIR = data_folder()
+REDIS_URL = env.str("REDIS_URL", "")
+
+if _database_url := env.str("DATABASE_URL", ""):
+    _database = env.db_url_config(_database_url)
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "foldlock.sqlite3"}
+
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    _options = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # Without recursive triggers, REPLACE deletes a row unseen by the append-only guards.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON",
+    }
+else:
+    _options = {"connect_timeout": 5}
+
+DATABASES = {
+    "default": {
+        **_database,
+        "OPTIONS": _options | _database.get("OPTIONS", {}),
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+
+_redis_timeouts = {"socket_connect_timeout": 2, "socket_timeout": 5}
+
+if REDIS_URL:
+    _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    CACHES = {"default": {**_cache, "KEY_PREFIX": "foldlock", "OPTIONS": _redis_timeouts}}
+else:
+    _cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+    CACHES = {"default": {**_cache, "OPTIONS": {"MAX_ENTRIES": 100_000}}}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+# A message that cannot be sent at once is given up: workers also look for waiting jobs by themselves.
+CELERY_BROKER_TRANSPORT_OPTIONS = {**_redis_timeouts, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.05}
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+#: How many jobs of each queue one worker runs at once.
+JOB_SLOTS = {
+    "audits": env.int("FOLDLOCK_AUDIT_SLOTS", 1),
+    "fits": env.int("FOLDLOCK_FIT_SLOTS", 2),
+    "releases": env.int("FOLDLOCK_RELEASE_SLOTS", 1),
+}
+JOB_LEASE_SECONDS = env.float("FOLDLOCK_JOB_LEASE_SECONDS", 30)
+JOB_MEMORY_MIB = env.int("FOLDLOCK_JOB_MEMORY_MIB", psutil.virtual_memory().total * 3 // 4 // 2**20)
+JOB_TIME_FACTOR = env.float("FOLDLOCK_JOB_TIME_FACTOR", 1)
+
+if _bucket := env.str("FOLDLOCK_S3_BUCKET", ""):
+    _files = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket}}
+else:
+    _files = {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": DATA_DIR / "files"},
+    }
+
+STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
+
+MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", 8192) * 2**20
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
+FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
+
+EMAIL_ENABLED = bool(env.str("EMAIL_URL", ""))
+globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("FOLDLOCK_EMAIL_FROM", "") or "Foldlock <foldlock@localhost>"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"discreet": {"()": "foldlock.operations.logs.Discreet"}},
+    "formatters": {"json": {"()": "foldlock.operations.logs.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "filters": ["discreet"]}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["discreet"]},
+        "foldlock": {"level": env.str("FOLDLOCK_LOG_LEVEL", "WARNING").upper()},
+        "registry.jobs": {"level": env.str("FOLDLOCK_LOG_LEVEL", "WARNING").upper(), "filters": ["discreet"]},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,63 @@
+"""The process in which job bodies run. It reads a line for each job and answers with a line when that has ended."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from importlib import import_module
+from queue import SimpleQueue
+
+import django
+from django.db import close_old_connections
+
+#: Loaded while nobody is waiting.
+WARM = ("numpy", "pyarrow.compute", "pyarrow.csv", "pyarrow.parquet")
+
+
+def main() -> None:
+    # Ctrl-C reaches the whole process group, and it is for the worker to decide what becomes of the job.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    orders: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    answers = _silence_libraries()
+    django.setup()
+    for name in WARM:
+        import_module(name)
+    _serve(orders, answers)
+
+
+def _listen(orders: SimpleQueue[bytes]) -> None:
+    """Standard input closes when the worker dies, and then nothing may be left running."""
+    for line in sys.stdin.buffer.raw:  # type: ignore[attr-defined]
+        orders.put(line)
+    os._exit(0)
+
+
+def _silence_libraries() -> int:
+    """What they print or warn about can quote sealed cells. Returns the descriptor that leads to the worker."""
+    warnings.showwarning = lambda *arguments, **options: None
+    answers = os.dup(sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return answers
+
+
+def _serve(orders: SimpleQueue[bytes], answers: int) -> None:
+    from registry.jobs.models import Job
+    from registry.jobs.registry import definitions
+    from registry.jobs.running import execute, log
+
+    definitions()
+    while order := orders.get():
+        job_id, attempt = order.decode().split()
+        try:
+            close_old_connections()
+            if job := Job.objects.filter(pk=job_id, attempt=int(attempt), state=Job.State.RUNNING).first():
+                execute(job)
+        except BaseException:
+            log.exception("The job's outcome could not be recorded", extra={"job": job_id})
+        os.write(answers, b"\n")
+
+
+if __name__ == "__main__":
+    main()
