@@ -1,0 +1,131 @@
+"""Finding the table in rows of text: where its header is, and what its columns are called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from registry.core.errors import InputError
+from registry.core.reading.settings import Limits
+from registry.core.table import PREFIX
+
+#: The header is looked for among this many rows.
+HEAD_ROWS = 120
+
+_VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,:/\- ]*(?:[eET][-+\d:.]+)?Z?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_COMPARED_ROWS = 12
+
+
+class Row(NamedTuple):
+    #: The line of the file on which the row begins, from 1.
+    line: int
+    cells: list[str]
+
+
+def extent(cells: Sequence[str]) -> int:
+    """The number of cells up to the last filled one."""
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1].strip()), 0)
+
+
+def header_position(rows: Sequence[Row]) -> int:
+    """Which of these filled rows is the header: the first that spans the table, after any titles."""
+    extents = [extent(row.cells) for row in rows]
+    width = max(median_low(extents[len(rows) // 2 :]), min(2, max(extents)))
+    spanning = (place for place, row in enumerate(rows) if extents[place] >= width and not _is_title(rows, place))
+    place = next(spanning, 0)
+    # Rows that are all longer than their header must be refused, not read from the second row on.
+    follows_names = place and rows[place - 1].line + 1 == rows[place].line and 2 * extents[place - 1] > width
+    return place - 1 if follows_names and extents[place - 1] > 1 and not _names_values(rows, place) else place
+
+
+def find_header(rows: Sequence[Row], limits: Limits) -> Row:
+    """The header among a file's first filled rows, its cells trimmed and ending at the last name."""
+    if not rows:
+        raise InputError("The file is empty.")
+    place = header_position(rows)
+    line, cells = rows[place]
+    limits.check_columns(extent(cells))
+    if _is_data(rows, place):
+        raise InputError(f"The file has no header: line {line} holds values. Add a row of column names above it.")
+    return Row(line, [" ".join(cell.strip().splitlines()) for cell in cells[: extent(cells)]])
+
+
+def column_names(header: Sequence[str], filled: Iterable[int]) -> dict[int, str]:
+    """Names by position. An unnamed column is kept, under a made-up name, only if it is among the `filled`."""
+    kept = set(filled)
+    names = {place: name or f"column_{place + 1}" for place, name in enumerate(header) if name or place in kept}
+    for name, count in Counter(names.values()).items():
+        if count > 1:
+            raise InputError(f"The header “{name}” is repeated. Give each column a name of its own.")
+        if name.startswith(PREFIX):
+            raise InputError(f"The header “{name}” begins with “{PREFIX}”, which Foldlock keeps for itself. Rename it.")
+    return names
+
+
+def header_names(header: Row, rows: Sequence[Row]) -> dict[int, str]:
+    """As `column_names`, judging unnamed columns by these rows and naming the header's line in an error."""
+    body = [row.cells for row in rows if row.line > header.line]
+    unnamed = [place for place, name in enumerate(header.cells) if not name]
+    try:
+        return column_names(header.cells, [place for place in unnamed if any(_column(body, place))])
+    except InputError as error:
+        raise InputError(f"On line {header.line}: {error.message}") from None
+
+
+def _is_title(rows: Sequence[Row], place: int) -> bool:
+    """Whether a row that is as wide as the table still only introduces it."""
+    line, cells = rows[place]
+    if place + 1 == len(rows):
+        return False
+    filled = sum(bool(cell.strip()) for cell in cells)
+    set_apart = rows[place + 1].line > line + 1 or cells[0].startswith("#") or 2 * filled <= extent(cells)
+    if set_apart or _is_data(rows, place):
+        below = rows[place + 1].cells
+        return extent(below) >= extent(cells) and _names_values(rows, place + 1, every=True)
+    return False
+
+
+def _value_columns(rows: Sequence[Row], place: int) -> list[int]:
+    """The columns that hold mostly numbers or dates below this row."""
+    body = [row.cells for row in rows[place + 1 :][-_COMPARED_ROWS:]]
+    columns = ([cell for cell in _column(body, column) if cell] for column in range(len(rows[place].cells)))
+    return [column for column, cells in enumerate(columns) if 2 * sum(map(_is_value, cells)) > len(cells)]
+
+
+def _names_values(rows: Sequence[Row], place: int, *, every: bool = False) -> bool:
+    """Whether the row has words above some, or every one, of the columns of values."""
+    above = [rows[place].cells[column].strip() for column in _value_columns(rows, place)]
+    worded = [_is_name(cell) for cell in above]
+    return bool(worded) and (all(worded) and len(set(above)) == len(above) if every else any(worded))
+
+
+def _is_data(rows: Sequence[Row], place: int) -> bool:
+    cells = [cell.strip() for cell in rows[place].cells]
+    above = [cells[column] for column in _value_columns(rows, place)]
+    if any(map(_is_name, above)):
+        return False
+    if values := [cell for cell in above or cells if _is_value(cell)]:
+        return not _is_series(values) and bool(above or len(values) == extent(cells))
+    others = [row.cells for row in rows[place + 1 :] if row.cells != rows[place].cells]
+    return sum(bool(cell) and cell in _column(others, column) for column, cell in enumerate(cells)) > 1
+
+
+def _is_series(values: Sequence[str]) -> bool:
+    """Rising years, and a count from zero, are how wide tables name their columns."""
+    years = all(map(_YEAR.fullmatch, values)) and all(first < second for first, second in pairwise(values))
+    return len(values) > 1 and (years or list(values) == [str(count) for count in range(len(values))])
+
+
+def _is_name(cell: str) -> bool:
+    return bool(cell) and not _is_value(cell) and cell.casefold() not in ("na", "n/a", "nan", "null")
+
+
+def _is_value(cell: str) -> bool:
+    return _VALUE.fullmatch(cell) is not None
+
+
+def _column(rows: Iterable[Sequence[str]], place: int) -> list[str]:
+    return [cells[place].strip() for cells in rows if place < len(cells)]
