@@ -1,7 +1,7 @@
 """Charts of named things: bars, a heat map, and estimates with their intervals."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -118,7 +118,7 @@ def _name_columns(axis: "Axis", labels: Sequence[str]) -> None:
     names = [short(label, 14) for label in labels]
     crowded = len(names) * (max(map(len, names), default=0) + 1) > _LETTERS_ACROSS
     step = 1 + len(names) // 21
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axis.set_ticks(range(0, len(names), step), names[::step], **slant)
 
 

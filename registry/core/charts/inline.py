@@ -53,7 +53,7 @@ def _make_ids_unique(root: ElementTree.Element, label: str) -> None:
     """Charts on one page share a namespace, so each one's IDs start with a digest of its content."""
     prefix = "c" + hashlib.sha256(label.encode() + ElementTree.tostring(root)).hexdigest()[:10]
     named = [element for element in root.iter() if "id" in element.attrib]
-    references = {}
+    references: dict[str, str] = {}
     for position, element in enumerate(named):
         old, new = element.attrib["id"], f"{prefix}-{position}"
         references |= {f"#{old}": f"#{new}", f"url(#{old})": f"url(#{new})"}

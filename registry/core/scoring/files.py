@@ -94,7 +94,7 @@ class _PredictionFile:
             yield f"Only some classes have a probability. Give all of {self._wanted_columns()}."
         else:
             matrix = self._matrix()
-            outside = ~((matrix >= 0) & (matrix <= 1)).all(axis=1)
+            outside = np.count_nonzero(~((matrix >= 0) & (matrix <= 1)), axis=1) > 0
             yield from _problem(outside, "A probability is blank or not from 0 to 1", "Give shares, not percentages.")
             unbalanced = ~outside & (np.abs(matrix.sum(axis=1) - 1) > SUM_TOLERANCE)
             yield from _problem(unbalanced, "The probabilities do not add up to 1", "Divide them by their sum.")
