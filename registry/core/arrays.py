@@ -128,6 +128,12 @@ def text_bytes(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8, count=end - start, offset=start), offsets - start if start else offsets
 
 
+def holds(array: pa.Array, *fragments: str) -> bool:
+    """Whether any of these may occur in a string array. Far quicker than a search cell by cell."""
+    content = text_bytes(array)[0].tobytes()
+    return any(fragment.encode() in content for fragment in fragments)
+
+
 def _bits(values: np.ndarray) -> pa.Buffer:
     return pa.py_buffer(np.packbits(values, bitorder="little"))
 

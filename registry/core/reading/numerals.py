@@ -7,16 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import blank_out, flags, numbers, text_bytes
+from registry.core.arrays import blank_out, flags, holds, numbers, text_bytes
 
 POINT, COMMA = ".", ","
 
+_OTHER = {POINT: COMMA, COMMA: POINT}
 _SPACES = " \u00a0\u202f\u2009'’"
 _SIGN = "[-+−]?"
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
 _PLAIN = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$|^[-+]?(?i:inf|infinity)$"
-#: `1,234` and `1.234` are a little over one, or over a thousand.
-_EITHER_WAY = rf"^{_SIGN}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}$"
+# In these two, @ stands for a mark. `1,234` is a little over one or over a thousand; `1,234,567` is only the latter.
+_EITHER_WAY = f"^{_SIGN}[1-9][0-9]{{0,2}}@[0-9]{{3}}$"
+_GROUPED_TWICE = f"^{_SIGN}[1-9][0-9]{{0,2}}(?:@[0-9]{{2,3}})+@[0-9]{{3}}$"
 
 
 def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
@@ -26,9 +28,9 @@ def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
     with suppress(pa.ArrowInvalid):
         cells.slice(0, 16).cast(pa.float64())  # A cast that fails on every cell is slow, so try a few first.
         return numbers(cells.cast(pa.float64()))
-    is_plain = flags(pc.match_substring_regex(cells, _PLAIN))
+    is_plain = _matches(cells, _PLAIN)
     values = numbers(blank_out(cells, ~is_plain).cast(pa.float64()))
-    dressed = pc.match_substring_regex(blank_out(cells, is_plain), _written_with(POINT, COMMA))
+    dressed = pc.match_substring_regex(blank_out(cells, is_plain), _written_with(POINT))
     if dressed.true_count:
         bare = pc.replace_substring_regex(cells.filter(dressed), f"[,{_SPACES}]", "")
         values = values.copy()
@@ -38,43 +40,45 @@ def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
 
 def proven_marks(cells: pa.ChunkedArray) -> set[str]:
     """The decimal marks for which some cell is a number that the other mark cannot explain."""
-    return {mark for mark in (POINT, COMMA) if any(_proofs(cells, mark))}
+    shown = {mark for mark in _OTHER if any(_shows_decimal(part, mark) for part in _parts_holding(cells, mark))}
+    return shown or {_OTHER[mark] for mark in _marks_in(cells, _GROUPED_TWICE)}
 
 
 def doubtful_marks(cells: pa.ChunkedArray) -> set[str]:
     """The marks in cells that could be read either way."""
+    return _marks_in(cells, _EITHER_WAY)
+
+
+def _marks_in(cells: pa.ChunkedArray, pattern: str) -> set[str]:
     return {
         mark
-        for chunk in cells.chunks
-        for mark in (POINT, COMMA)
-        if _holds(chunk, mark) and pc.match_substring_regex(chunk, _EITHER_WAY.replace("[.,]", f"[{mark}]")).true_count
+        for mark in _OTHER
+        if any(_matches(part, pattern.replace("@", f"[{mark}]")).any() for part in _parts_holding(cells, mark))
     }
 
 
-def _proofs(cells: pa.ChunkedArray, mark: str) -> Iterator[bool]:
-    other = COMMA if mark == POINT else POINT
-    for chunk in cells.chunks:
-        if _holds(chunk, other):
-            yield bool(pc.match_substring_regex(chunk, _grouped_twice(mark, other)).true_count)
-        if _holds(chunk, mark):
-            for part in (chunk.slice(0, 32), chunk):
-                fits = flags(pc.match_substring_regex(part, _written_with(mark, other)))
-                marked = flags(pc.match_substring(part, mark))
-                yield (fits & marked & ~flags(pc.match_substring_regex(part, _EITHER_WAY))).any()
+def _shows_decimal(cells: pa.Array, mark: str) -> bool:
+    fits = _matches(cells, _written_with(mark))
+    if not fits.any():
+        return False
+    return bool((fits & _matches(cells, f"[{mark}]") & ~_matches(cells, _EITHER_WAY.replace("@", f"[{mark}]"))).any())
 
 
-def _written_with(decimal: str, thousands: str) -> str:
+def _written_with(decimal: str) -> str:
+    thousands = _OTHER[decimal]
     grouped = f"[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+"
     in_lakhs = f"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
     return f"^{_SIGN}(?:(?:[0-9]+|{grouped}|{in_lakhs})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}$"
 
 
-def _grouped_twice(decimal: str, thousands: str) -> str:
-    return f"^{_SIGN}[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{2,3}})+[{thousands}][0-9]{{3}}(?:[{decimal}][0-9]*)?$"
+def _parts_holding(cells: pa.ChunkedArray, mark: str) -> Iterator[pa.Array]:
+    """The pieces of a column in which this mark occurs, beginning with a few cells, which are usually enough."""
+    parts = (*cells.slice(0, 64).chunks, *cells.slice(64).chunks)
+    return (part for part in parts if holds(part, mark))
 
 
-def _holds(cells: pa.Array, mark: str) -> bool:
-    return mark.encode() in text_bytes(cells)[0].tobytes()
+def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    return flags(pc.match_substring_regex(cells, pattern))
 
 
 def _swap_marks(cells: pa.Array) -> pa.Array:

@@ -21,8 +21,8 @@ def bounded_lines(text: IO[str]) -> Iterator[str]:
             raise InputError(f"The row on line {number} is longer than the limit of {MAX_ROW_LENGTH:,} characters.")
         if "\0" in line:
             raise InputError(
-                f"The file is binary, not text: line {number} holds a zero byte. Use CSV, Parquet or an Excel workbook; "
-                "or, if it is text in UTF-16, name that encoding.",
+                f"The file is binary, not text: line {number} holds a zero byte. Use CSV, Parquet or an Excel "
+                "workbook; or, if it is text in UTF-16, name that encoding.",
                 setting="encoding",
             )
         yield line.removeprefix("\ufeff").rstrip("\x1a") if number == 1 or "\x1a" in line else line
