@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from registry.core.arrays import numbers
 from registry.core.errors import InputError
 from registry.core.roles import Roles
 from registry.core.table import Kind, kind_of
@@ -18,7 +19,7 @@ def coordinates(table: pa.Table, roles: Roles) -> np.ndarray:
     for name in roles.coordinates:
         if kind_of(table, name) is not Kind.NUMBER and table[name].null_count < len(table):
             raise InputError(f"“{name}” is named as a coordinate, but does not hold numbers.")
-    return np.column_stack([table[name].cast(pa.float64()).to_numpy() for name in roles.coordinates])
+    return np.column_stack([numbers(table[name].cast(pa.float64())) for name in roles.coordinates])
 
 
 def points(table: pa.Table, roles: Roles) -> np.ndarray:
