@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.core.signals import got_request_exception
 
 
 class FoldlockConfig(AppConfig):
@@ -7,3 +8,6 @@ class FoldlockConfig(AppConfig):
     def ready(self) -> None:
         # Not in `__init__`, so that the client and the commands for local files load without Celery.
         import foldlock.celery  # noqa: F401
+        from foldlock.operations import outages
+
+        got_request_exception.connect(outages.remember)

@@ -8,7 +8,20 @@ import click
 from registry.core.errors import InputError
 
 #: Each is a module here that holds a click command called `command`.
-COMMANDS = ("audit", "split", "ladder", "verify", "serve", "worker", "user", "keys", "demo")
+COMMANDS = (
+    "audit",
+    "split",
+    "ladder",
+    "verify",
+    "serve",
+    "worker",
+    "user",
+    "keys",
+    "demo",
+    "backup",
+    "restore",
+    "check",
+)
 
 
 class UnusableInput(click.ClickException):

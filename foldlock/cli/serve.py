@@ -11,8 +11,10 @@ from registry.core.errors import InputError
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="FOLDLOCK_PORT", help="8000 unless given.")
+@click.option(
+    "--host", default="127.0.0.1", envvar="FOLDLOCK_HOST", help="The address to listen on; loopback unless given."
+)
 @click.option("--demo", is_flag=True, help="Load a sample experiment, with an account for each role.")
 @site.data_dir_option
 def command(port: int, host: str, demo: bool) -> None:

@@ -5,8 +5,12 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from foldlock.operations.integrity import Report
 
 
 def _choose_folder(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
@@ -41,6 +45,12 @@ def set_up(*, migrate: bool = True) -> None:
     database.connect()
     if migrate:
         database.migrate()
+
+
+def conclude(report: "Report") -> None:
+    click.echo("\n".join([*report.problems, report.summary]))
+    if report.problems:
+        raise click.exceptions.Exit(1)
 
 
 def exit_on_sigterm() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from pathlib import Path
 
 import click
 
@@ -13,8 +14,14 @@ QUEUES = ("audits", "fits", "releases")
 
 @click.command()
 @click.option("--queue", "queues", type=click.Choice(QUEUES), multiple=True, help="Take only these. May be repeated.")
+@click.option(
+    "--heartbeat",
+    type=click.Path(dir_okay=False, path_type=Path),
+    envvar="FOLDLOCK_HEARTBEAT",
+    help="A file to touch each second while the worker is well, for a health check.",
+)
 @site.data_dir_option
-def command(queues: tuple[str, ...]) -> None:
+def command(queues: tuple[str, ...], heartbeat: Path | None) -> None:
     """Run a Celery worker for a site that uses Redis."""
     if not os.environ.get("REDIS_URL"):
         raise InputError("A separate worker needs REDIS_URL. Without Redis, `foldlock serve` runs the jobs itself.")
@@ -28,6 +35,6 @@ def command(queues: tuple[str, ...]) -> None:
     if not slots:
         raise InputError("This worker would do nothing: each of its queues is set to no slots.")
     site.exit_on_sigterm()
-    with working(slots):
+    with working(slots, heartbeat):
         click.echo(f"The worker is taking jobs from: {', '.join(slots)}")
         threading.Event().wait()

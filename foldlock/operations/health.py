@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
@@ -49,7 +50,9 @@ def _read_cache() -> None:
 
 
 def _list_files() -> None:
-    default_storage.exists("ready")
+    # Listing fails on a bucket that is missing, where `exists` would only say no.
+    with suppress(FileNotFoundError):
+        default_storage.listdir("ready")
 
 
 def _write_to_disk() -> None:

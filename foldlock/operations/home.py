@@ -30,8 +30,8 @@ def key_variable(name: str) -> str:
 
 def create_missing_keys() -> None:
     for name in KEY_NAMES:
-        if not os.environ.get(key_variable(name)) and not key_file(name).exists():
-            _write_once(key_file(name), secrets.token_hex(32))
+        if not os.environ.get(key_variable(name)):
+            create_secret(key_file(name))
 
 
 def read_key(name: str) -> str:
@@ -51,10 +51,12 @@ def _read_key_file(name: str) -> str:
         ) from None
 
 
-def _write_once(path: Path, text: str) -> None:
+def create_secret(path: Path) -> None:
     """Linking a finished file means that two first starts agree on one key, and neither reads half of it."""
+    if path.exists():
+        return
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-        draft.write(text)
+        draft.write(secrets.token_hex(32))
         draft.flush()
         os.fsync(draft.fileno())
         os.link(draft.name, path)

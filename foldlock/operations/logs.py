@@ -2,14 +2,21 @@
 
 import json
 import logging
+import time
 import traceback
+import uuid
+from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
+from django.http import HttpRequest, HttpResponse
+
+log = logging.getLogger("foldlock.requests")
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
-DETAILS = ("request_id", "method", "route", "status", "milliseconds", "address", "user", "job", "exceptions")
+DETAILS = ("request_id", "method", "route", "status", "milliseconds", "address", "experiment", "job", "exceptions")
 
 
 class Discreet(logging.Filter):
@@ -19,6 +26,9 @@ class Discreet(logging.Filter):
         if record.exc_info and record.exc_info[1]:
             record.exceptions = _outline(record.exc_info[1])
         record.exc_info = record.exc_text = None
+        if record.name == "django.request":
+            # Django's message quotes the path, and the paths of invitations and shared links are secrets.
+            record.msg, record.args = "The request failed", ()
         return True
 
 
@@ -32,6 +42,34 @@ class JsonLines(logging.Formatter):
             "message": record.getMessage(),
         }
         return json.dumps(line | {name: known[name] for name in DETAILS if known.get(name) is not None}, default=str)
+
+
+def log_requests(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware that gives each request an ID, which is in its answer and in every line logged meanwhile."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        began, identity = time.monotonic(), uuid.uuid4().hex
+        earlier = request_id.set(identity)
+        try:
+            response = get_response(request)
+            response["X-Request-ID"] = identity
+            outcome = {"status": response.status_code, "milliseconds": round((time.monotonic() - began) * 1000)}
+            log.info("Answered", extra=_describe(request) | outcome)
+            return response
+        finally:
+            request_id.reset(earlier)
+
+    return middleware
+
+
+def _describe(request: HttpRequest) -> dict[str, Any]:
+    match = request.resolver_match
+    return {
+        "method": request.method,
+        "route": match and match.route,
+        "experiment": match and match.kwargs.get("experiment_id"),
+        "address": request.META.get("REMOTE_ADDR"),
+    }
 
 
 def _outline(last: BaseException) -> list[dict[str, Any]]:

@@ -3,16 +3,18 @@
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from foldlock.celery import app
+from foldlock.operations.storage import clear_leftovers
 from registry.jobs.actions import WAKE
 from registry.jobs.worker import Worker
 
 
 @contextmanager
-def working(slots: Mapping[str, int]) -> Iterator[None]:
+def working(slots: Mapping[str, int], heartbeat: Path | None = None) -> Iterator[None]:
     """Run jobs in the background for the length of the block."""
-    worker = Worker(slots)
+    worker = Worker(slots, heartbeat)
 
     @app.task(name=WAKE, shared=False)
     def work(queue: str) -> None:
@@ -27,6 +29,7 @@ def working(slots: Mapping[str, int]) -> Iterator[None]:
         without_heartbeat=True,
         without_mingle=True,
     )
+    clear_leftovers()
     worker.start()
     threading.Thread(target=controller.start, name="celery", daemon=True).start()
     try:

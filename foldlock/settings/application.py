@@ -43,9 +43,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "foldlock.operations.logs.log_requests",
+    "foldlock.operations.proxies.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "foldlock.operations.outages.explain_outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -79,6 +82,11 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "registry.experiments.pages.context",
+            ],
+            "builtins": [
+                "registry.experiments.templatetags.display",
+                "django.contrib.humanize.templatetags.humanize",
             ],
         },
     },
@@ -102,6 +110,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "registry.experiments.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "registry.experiments.schema.Schema",
+    "DEFAULT_THROTTLE_CLASSES": ["foldlock.operations.throttling.CallsPerMinute"],
     "EXCEPTION_HANDLER": "registry.experiments.problems.handle",
     # `?format=` chooses the kind of a downloaded file, not a renderer.
     "URL_FORMAT_OVERRIDE": None,

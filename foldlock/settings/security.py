@@ -1,5 +1,6 @@
 """Keys, addresses, sign-in and what browsers are allowed to do."""
 
+from ipaddress import ip_network
 from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF
@@ -21,6 +22,9 @@ _tls = _site.scheme == "https"
 
 ALLOWED_HOSTS = [f"[{_site.hostname}]" if ":" in str(_site.hostname) else str(_site.hostname)]
 ALLOWED_HOSTS += ["localhost", "127.0.0.1", "[::1]"]
+TRUSTED_PROXIES = [ip_network(text.strip(), strict=False) for text in env.list("FOLDLOCK_TRUSTED_PROXIES", default=[])]
+# The header is removed from every request that does not come from one of those.
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _tls
 SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
@@ -57,3 +61,22 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional" if env.str("EMAIL_URL", "") else "none"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Foldlock] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+API_CALLS_PER_MINUTE = env.int("FOLDLOCK_API_CALLS_PER_MINUTE", 6000)
+
+SOCIALACCOUNT_ADAPTER = "foldlock.operations.oidc.ProviderAdapter"
+# Through the sign-up form, which is where an invitation is used up.
+SOCIALACCOUNT_AUTO_SIGNUP = False
+OIDC_SIGN_UP = env.bool("FOLDLOCK_OIDC_SIGN_UP", False)
+
+if _issuer := env.str("FOLDLOCK_OIDC_URL", ""):
+    _provider = {
+        "provider_id": "sso",
+        "name": env.str("FOLDLOCK_OIDC_NAME", "your organisation"),
+        "client_id": env.str("FOLDLOCK_OIDC_CLIENT_ID"),
+        "secret": env.str("FOLDLOCK_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": _issuer.rstrip("/"), "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+    # Browsers apply form-action to the redirects that follow the sign-in button, too.
+    _origins = env.list("FOLDLOCK_OIDC_ORIGINS", default=["{0.scheme}://{0.netloc}".format(urlsplit(_issuer))])
+    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] += _origins

@@ -1,5 +1,7 @@
 """Where records, files, messages, email and logs go."""
 
+from pathlib import Path
+
 import psutil
 from environ import Env
 
@@ -24,6 +26,9 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
     }
 else:
     _options = {"connect_timeout": 5}
+
+if _password_file := env.str("DATABASE_PASSWORD_FILE", ""):
+    _database["PASSWORD"] = Path(_password_file).read_text().strip()
 
 DATABASES = {
     "default": {
@@ -64,7 +69,9 @@ JOB_MEMORY_MIB = env.int("FOLDLOCK_JOB_MEMORY_MIB", psutil.virtual_memory().tota
 JOB_TIME_FACTOR = env.float("FOLDLOCK_JOB_TIME_FACTOR", 1)
 
 if _bucket := env.str("FOLDLOCK_S3_BUCKET", ""):
-    _files = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket}}
+    # Left at its default, max_memory_size keeps the whole of every opened file in memory.
+    _s3 = {"bucket_name": _bucket, "max_memory_size": 8 * 2**20}
+    _files = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3}
 else:
     _files = {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
@@ -73,9 +80,9 @@ else:
 
 STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 
+WEB_THREADS = env.int("FOLDLOCK_WEB_THREADS", 8)
 MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", 8192) * 2**20
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
-FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 

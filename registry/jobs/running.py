@@ -81,7 +81,7 @@ def execute(job: Job, *, reraise: bool = False) -> None:
         log.exception("The job %s crashed", job.name, extra={"job": job.id})
         if reraise:
             raise
-        if isinstance(error, OperationalError | InterfaceError):
+        if isinstance(error, OperationalError | InterfaceError) and not disk_is_full(error):
             leases.interrupt(leases.held(job))
         else:
             leases.fail(job, _reason(error))
@@ -96,6 +96,16 @@ def run_queued(*, reraise: bool = False) -> list[Job]:
     return list(Job.objects.filter(pk__in=ran))
 
 
+def disk_is_full(error: BaseException | None) -> bool:
+    """As the system, SQLite or PostgreSQL reports it."""
+    cause = error and error.__cause__
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "sqlstate", None) == "53100"
+    )
+
+
 def _run_body(run: Run) -> None:
     definitions()[run.job.name].body(run, **run.job.arguments)
     if not run.finished:
@@ -107,6 +117,6 @@ def _reason(error: Exception) -> str:
     """Never the error's own text: libraries quote the cells that they stumble on, and those may be sealed."""
     if isinstance(error, MemoryError):
         return "The job ran out of memory."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if disk_is_full(error):
         return "The server's disk is full. Try again when space has been freed."
     return f"The job stopped on an unexpected error ({type(error).__name__}). The server's log says where."

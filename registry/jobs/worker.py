@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -25,9 +26,10 @@ RENEW_SECONDS = 3
 class Worker:
     """Each queue has slots of its own, so that one kind of job never waits for another."""
 
-    def __init__(self, slots: Mapping[str, int]) -> None:
+    def __init__(self, slots: Mapping[str, int], heartbeat: Path | None = None) -> None:
         self.slots = {queue: count for queue, count in slots.items() if count > 0}
         self._free = {queue: threading.Semaphore(count) for queue, count in self.slots.items()}
+        self._heartbeat = heartbeat
         self._pool = Pool()
         self._stopping = threading.Event()
 
@@ -62,6 +64,8 @@ class Worker:
         while not self._stopping.wait(SWEEP_SECONDS):
             with _surviving_errors():
                 leases.sweep()
+                if self._heartbeat:
+                    self._heartbeat.touch()
                 for queue in self.slots:
                     if leases.waiting().filter(queue=queue).exists():
                         threading.Thread(target=self.work, args=[queue], daemon=True).start()
