@@ -14,7 +14,7 @@ from registry.core.errors import InputError
 from registry.core.identity import hash_text, observation_ids
 from registry.core.modelling import infer_task
 from registry.core.roles import HeaderIndex
-from registry.core.table import EXCLUDED, ID, SIDE, Side, has, headers, with_column
+from registry.core.table import EXCLUDED, ID, SIDE, Side, headers, with_column
 from registry.core.writing import write_csv
 
 
@@ -39,10 +39,11 @@ def command(local: LocalFile, out: Path, protect: str | None, **settings: Any) -
     if any(path.exists() and local.path.exists() and path.samefile(local.path) for path in (out, companion)):
         raise InputError("That would overwrite the table itself. Give --out another name.")
     replacing = out.exists()
-    listed = _listed_rows(local)
+    protected = _columns(local, protect)
+    listed = _listed_rows(local, protected or [])
     development = _only(listed, numbers(listed[SIDE]) == Side.DEVELOPMENT)
     task = infer_task(development[local.roles.target])
-    settings |= {"buffer": local.buffer, "cutoff": local.given_cutoff, "protect": _columns(local, protect)}
+    settings |= {"buffer": local.buffer, "cutoff": local.given_cutoff, "protect": protected}
     design = splitting.default_design(local.claim, local.roles, task, **settings)
     folds = splitting.make_folds(development, local.roles, design, task=task)
 
@@ -63,10 +64,14 @@ def command(local: LocalFile, out: Path, protect: str | None, **settings: Any) -
         click.echo(f"These folds do not test the {local.claim} claim: a score will not hold for {local.claim.subject}.")
 
 
-def _listed_rows(local: LocalFile) -> pa.Table:
+def _listed_rows(local: LocalFile, protected: list[str]) -> pa.Table:
     """The included development and test rows, each with an ID of its own."""
     table = local.table
-    if not has(table, ID):
+    if local.roles.id:
+        # With no ID, a row is known by all its cells. With one, the predictors need not be copied along.
+        needed = {*local.roles.open_columns, *local.roles.columns("target", "label_time"), *protected}
+        table = table.drop_columns([name for name in headers(table) if name not in needed])
+    else:
         table = with_column(table, ID, observation_ids(table, local.roles))
     table = _only(table, ~flags(table[EXCLUDED]) & (numbers(table[SIDE]) != Side.UNASSIGNED))
     if local.roles.id and (table[ID].null_count or _has_repeats(table[ID])):

@@ -26,9 +26,10 @@ def strategy_for(claim: Claim, task: Task | None = None) -> str:
 
 def default_design(claim: Claim, roles: Roles, task: Task | None, **settings: Any) -> FoldDesign:
     """The design that answers the claim, but for any settings given. A setting of None is not given."""
-    chosen = {"strategy": strategy_for(claim, task)} | {name: it for name, it in settings.items() if it is not None}
+    usual = strategy_for(Claim.NEW_GROUP if claim is Claim.NEW_ROW and settings.get("protect") else claim, task)
+    chosen = {"strategy": usual} | {name: value for name, value in settings.items() if value is not None}
     if chosen["strategy"] in _BORROWING:
-        chosen.setdefault("basis", strategy_for(claim, task))
+        chosen.setdefault("basis", usual)
     return FoldDesign.from_json(chosen)
 
 

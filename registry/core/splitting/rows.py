@@ -21,6 +21,8 @@ from registry.core.table import PREFIX, Kind, has, headers, kind_of, with_column
 #: The name of each row's block, where blocks are made from coordinates.
 BLOCK = f"{PREFIX}block"
 TARGET_BINS = 10
+#: A target with more values than this is not balanced as classes.
+MAX_CLASSES = 500
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Rows:
 
     @cached_property
     def class_names(self) -> list[str]:
-        return sorted(self._target[1].to_pylist()) if self.task in (Task.BINARY, Task.MULTICLASS) else []
+        has_classes = self.task in (Task.BINARY, Task.MULTICLASS) and len(self._target[1]) <= MAX_CLASSES
+        return sorted(self._target[1].to_pylist()) if has_classes else []
 
     @cached_property
     def classes(self) -> np.ndarray:

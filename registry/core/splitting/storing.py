@@ -16,7 +16,7 @@ from registry.core.roles import Roles
 from registry.core.splitting.assignment import ABSENT, TRAIN, TRAIN_NAME, Assignment, Drop
 from registry.core.splitting.design import FoldDesign
 from registry.core.splitting.folds import Folds
-from registry.core.splitting.rows import Rows
+from registry.core.splitting.rows import BLOCK, Rows
 from registry.core.table import ID, KEY, SIDE, Side, has
 
 #: A statement's `use` is 0 if the row belongs to the fold, or else 1 plus its reason's index here. Only append.
@@ -25,19 +25,19 @@ FIELDS = ("repeat", "outer", "inner", "use")
 METADATA = b"foldlock:folds"
 
 
-def to_table(folds: Folds, table: pa.Table) -> pa.Table:
+def to_table(folds: Folds, table: pa.Table, *, key: str = KEY) -> pa.Table:
     """The folds of this table, by row key, with the design and the folds' names in the schema's metadata."""
     statements = _statements(folds)
-    keyed = statements.set_column(0, KEY, table[KEY].take(statements["position"]))
+    keyed = statements.set_column(0, key, table[key].take(statements["position"]))
     about = {"design": folds.design.as_json(), "repeats": [_outline(assignment) for assignment in folds.repeats]}
     return keyed.replace_schema_metadata({METADATA: json.dumps(about, sort_keys=True)})
 
 
-def from_table(stored: pa.Table, table: pa.Table) -> Folds:
+def from_table(stored: pa.Table, table: pa.Table, *, key: str = KEY) -> Folds:
     """Stored folds laid over a table whose rows may since have been excluded, added or reordered."""
     about = json.loads(stored.schema.metadata[METADATA])
     repeats = [_unfilled(outline, len(table)) for outline in about["repeats"]]
-    positions = np.nan_to_num(numbers(pc.index_in(stored[KEY], whole(table[KEY]))), nan=-1).astype(np.intp)
+    positions = np.nan_to_num(numbers(pc.index_in(stored[key], whole(table[key]))), nan=-1).astype(np.intp)
     fields = np.column_stack([numbers(stored[name]).astype(np.int16) for name in FIELDS])
     starts = np.r_[0, np.flatnonzero((fields[1:] != fields[:-1]).any(axis=1)) + 1]
     for (repeat, outer, inner, use), run in zip(fields[starts].tolist(), np.split(positions, starts[1:]), strict=True):
@@ -53,19 +53,14 @@ def registry_table(folds: Folds, table: pa.Table, roles: Roles, *, version: int 
     """`fold_registry.csv`. The table is the rows that were divided, in that order, with any test rows among them."""
     developing = numbers(table[SIDE]) != Side.TEST
     place = from_numpy(np.cumsum(developing) - 1, ~developing)
-    blocked = Rows(table if developing.all() else table.filter(from_numpy(developing)), roles, folds.design)
-    if blocked.needs_blocks and not any(blank.any() for blank in blocked.blanks().values()):
-        blocked = blocked.with_blocks()
-        block = _text(blocked.table, blocked.roles.block).take(place)
-    else:
-        block = _text(table, roles.block)
+    made = _made_blocks(Rows(table, roles, folds.design), developing)
     return pa.table(
         {
             "observation_id": _text(table, ID),
             "development_or_test": texts(["test", "development"]).take(from_numpy(developing.view(np.int8))),
             "outer_fold": folds.labels().take(place),
             "group": _text(table, roles.group),
-            "spatial_block": block,
+            "spatial_block": _text(table, roles.block) if made is None else made.take(place),
             "assignment_method": _repeated(folds.design.strategy, len(table)),
             "assignment_version": _repeated(str(version), len(table)),
         }
@@ -89,6 +84,15 @@ def companion_table(folds: Folds, table: pa.Table) -> pa.Table:
         if repeat or inner != ABSENT or use
     ]
     return pa.concat_tables(parts) if parts else pa.table({})
+
+
+def _made_blocks(rows: Rows, developing: np.ndarray) -> pa.Array | None:
+    if not rows.needs_blocks:
+        return None
+    rows = rows if developing.all() else rows.take(np.flatnonzero(developing))
+    if any(blank.any() for blank in rows.blanks().values()):
+        return pa.nulls(len(rows), pa.string())
+    return as_text(rows.with_blocks().table[BLOCK])
 
 
 def _runs(folds: Folds) -> Iterator[tuple[tuple[int, int, int, int], np.ndarray]]:

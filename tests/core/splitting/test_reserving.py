@@ -5,6 +5,7 @@ import pytest
 
 from registry.core.claims import Claim
 from registry.core.errors import InputError
+from registry.core.modelling import as_modelling_table
 from registry.core.roles import Roles
 from registry.core.splitting import FoldDesign, Reservation, draw_sides, make_folds
 from registry.core.table import Side
@@ -71,6 +72,15 @@ def test_crossed_units_can_both_be_new_in_the_test():
 def test_a_row_without_its_unit_stays_unassigned():
     drawn = draw_sides(survey(plot=[None, *TABLE["plot"].to_pylist()[1:]]), ROLES, Claim.NEW_GROUP, Reservation())
     assert (drawn.sides[0], drawn.summary["dropped"]) == (Side.UNASSIGNED, {"unplaceable": 1})
+
+
+def test_excluded_rows_follow_their_unit_without_counting():
+    roles, gone = replace(ROLES, excluded="gone"), np.arange(240) % 2 == 0
+    table = as_modelling_table(survey(gone=gone), roles)
+    drawn = draw_sides(table, roles, Claim.NEW_SITE, Reservation(fraction=0.25))
+    test = drawn.sides == Side.TEST
+    assert not values(table, "site", np.flatnonzero(test)) & values(table, "site", np.flatnonzero(~test))
+    assert drawn.summary["test"]["rows"] == (test & ~gone).sum() == pytest.approx(30, abs=2)
 
 
 def test_a_new_round_takes_only_units_that_were_never_seen():
