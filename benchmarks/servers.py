@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import psutil
+import redis
 
 T = TypeVar("T")
 
@@ -93,6 +94,9 @@ class Redis(Server):
     def command(self) -> list[str]:
         return ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--appendonly", "no"]
 
+    def client(self) -> redis.Redis:
+        return redis.Redis.from_url(self.url)
+
 
 class PostgreSQL(Server):
     stop_signal = signal.SIGINT
@@ -163,6 +167,6 @@ def _postgresql(program: str) -> str:
 
 
 if __name__ == "__main__":
-    with PostgreSQL() as postgresql, Redis() as redis:
-        services = {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis.url}
+    with PostgreSQL() as postgresql, Redis() as broker:
+        services = {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": broker.url}
         sys.exit(subprocess.call(sys.argv[1:], env=os.environ | services))

@@ -59,6 +59,11 @@ class Site(Server):
             raise RuntimeError(f"{arguments} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout + done.stderr * bool(status)
 
+    def shell(self, code: str) -> str:
+        """Run Python with this installation's Django set up, and return what it printed."""
+        prelude = "from foldlock.cli import site; site.set_up(migrate=False)\n"
+        return subprocess.check_output([sys.executable, "-c", prelude + code], env=self.environment, text=True)
+
     def token(self, username: str) -> str:
         """The account is created on first use."""
         if username not in self._tokens:

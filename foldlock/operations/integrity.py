@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.db.models import CharField, Model
+from django.db.models import Model
 
 from foldlock.operations import database, records
 from foldlock.operations.storage import stored_names
@@ -15,6 +15,7 @@ from registry.core.hashing import file_checksum
 from registry.experiments.models import Experiment
 from registry.ledger import chain, guards
 from registry.ledger.models import Entry
+from registry.seal.files import StoredFile
 
 
 @dataclass
@@ -62,10 +63,9 @@ def _file_problems(names: list[str], wanted: dict[str, str]) -> Iterator[str]:
 
 
 def _named_files(models: Iterable[type[Model]]) -> Iterator[tuple[str, str]]:
-    """A record names a stored file by its checksum, in a field called `file` or `..._file`."""
     for model in models:
         for field in model._meta.fields:
-            if isinstance(field, CharField) and field.name.rpartition("_")[2] == "file":
+            if isinstance(field, StoredFile):
                 checksums = model._base_manager.values_list(field.name, flat=True)
                 yield from ((checksum, str(model._meta.verbose_name)) for checksum in checksums if checksum)
 

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from redis import RedisError
 
-from foldlock.operations.logs import request_id
 from registry.experiments.problems import problem
 from registry.jobs.running import disk_is_full
 
@@ -26,14 +25,12 @@ def remember(sender: Any, request: HttpRequest | None = None, **signal: Any) -> 
 def explain_outages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        if response.status_code != 500:
+        if not (outage := request.META.get("foldlock.outage")):
             return response
-        outage = request.META.get("foldlock.outage")
+        status, reason = outage
         if request.path.startswith("/api/"):
-            return problem(*outage or (500, f"Something went wrong. The log has it as request {request_id.get()}."))
-        if outage:
-            return HttpResponse(render_to_string("outage.html", {"reason": outage[1]}), status=outage[0])
-        return response
+            return problem(status, reason)
+        return HttpResponse(render_to_string("outage.html", {"reason": reason}), status=status)
 
     return middleware
 

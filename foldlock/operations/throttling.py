@@ -1,6 +1,6 @@
 """The limit on API calls."""
 
-import time
+from time import time
 
 from django.conf import settings
 from django.core.cache import cache
@@ -14,7 +14,7 @@ class CallsPerMinute(BaseThrottle):
 
     def allow_request(self, request: Request, view: object) -> bool:
         caller = request.user.pk or request.META["REMOTE_ADDR"]
-        counter = f"calls:{caller}:{time.time() // 60:.0f}"
+        counter = f"calls:{caller}:{time() // 60:.0f}"
         try:
             cache.add(counter, 0, timeout=120)
             return cache.incr(counter) <= settings.API_CALLS_PER_MINUTE
@@ -23,4 +23,4 @@ class CallsPerMinute(BaseThrottle):
             return True
 
     def wait(self) -> float:
-        return 60 - time.time() % 60
+        return 60 - time() % 60

@@ -1,0 +1,109 @@
+import re
+import sys
+
+import httpx
+import pytest
+from click.testing import CliRunner
+from django.core.cache import cache
+from rest_framework.test import APIClient
+
+from benchmarks.servers import Server
+from benchmarks.site import Site, body, new_experiment
+from foldlock.cli import main
+
+NEW_PASSWORD = "another long test password"
+
+
+def foldlock(*arguments):
+    return CliRunner().invoke(main, arguments)
+
+
+def api_status(token):
+    return APIClient().get("/api/v1/experiments/", headers={"Authorization": f"Bearer {token}"}).status_code
+
+
+def choose_password(client, text):
+    form = client.get(re.search(r"/accounts/password/reset/key/\S+", text)[0], follow=True)
+    return client.post(form.request["PATH_INFO"], {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD})
+
+
+def signs_in(client, name):
+    cache.clear()
+    client.post("/accounts/login/", {"login": name, "password": NEW_PASSWORD})
+    return "_auth_user_id" in client.session
+
+
+def test_a_new_account_gets_a_token_on_the_last_line_and_a_link_for_its_password(db, client):
+    output = foldlock("user", "add", "owner", "--token").output
+    assert api_status(output.splitlines()[-1]) == 200
+    choose_password(client, output)
+    assert signs_in(client, "owner")
+
+
+@pytest.mark.parametrize("arguments", [("add", "OWNER"), ("add", "two words"), ("reset", "nobody")])
+def test_an_unusable_name_gets_a_message(team, arguments):
+    result = foldlock("user", *arguments)
+    assert (result.exit_code, result.output[:6]) == (2, "Error:")
+
+
+def test_a_deactivated_account_loses_its_tokens_until_that_is_undone(db):
+    token = foldlock("user", "add", "owner", "--token").output.splitlines()[-1]
+    foldlock("user", "deactivate", "owner")
+    assert api_status(token) == 401
+    foldlock("user", "deactivate", "owner", "--undo")
+    assert api_status(token) == 200
+
+
+def test_a_forgotten_password_is_reset_by_an_email_that_works_once(team, client, mailoutbox):
+    client.post("/accounts/password/reset/", {"email": "analyst@example.org"})
+    assert choose_password(client, mailoutbox[0].body).status_code == 302
+    assert choose_password(client, mailoutbox[0].body).context["token_fail"]
+    assert signs_in(client, "analyst@example.org")
+
+
+class Provider(Server):
+    def command(self):
+        return [sys.executable, "-m", "oidc_provider_mock", "--host", "127.0.0.1", "--port", str(self.port)]
+
+
+@pytest.fixture
+def start_site(running):
+    provider = f"http://127.0.0.1:{running(Provider()).port}"
+    client = {"FOLDLOCK_OIDC_CLIENT_ID": "foldlock", "FOLDLOCK_OIDC_CLIENT_SECRET": "test"}
+    return lambda **more: running(Site(FOLDLOCK_OIDC_URL=provider, **client, **more))
+
+
+def submit(browser, page, **fields):
+    return browser.post(page.url, data={"csrfmiddlewaretoken": browser.cookies["csrftoken"], **fields})
+
+
+def through_provider(site, subject, start="/accounts/login/"):
+    """A new browser, and the page at which it arrives."""
+    browser = httpx.Client(base_url=site.url, follow_redirects=True, trust_env=False)
+    browser.get(start)
+    sign_in = browser.get("/accounts/login/")
+    link = re.search(r'"(/accounts/oidc/sso/login/[^"]*)"', sign_in.text)[1]
+    provider = submit(browser, browser.get(link))
+    assert f"127.0.0.1:{provider.url.port}" in sign_in.headers["Content-Security-Policy"]
+    return browser, browser.post(provider.url, data={"sub": subject})
+
+
+@pytest.mark.services
+def test_someone_known_to_the_provider_signs_up_once_and_then_signs_in(start_site):
+    site = start_site(FOLDLOCK_OIDC_SIGN_UP="on")
+    submit(*through_provider(site, "analyst@example.org"), username="analyst")
+    browser, _ = through_provider(site, "analyst@example.org")
+    assert body(browser.get("/api/v1/account/"))["username"] == "analyst"
+
+
+@pytest.mark.services
+def test_by_default_the_provider_opens_one_account_for_each_invitation(start_site):
+    site = start_site()
+    api = site.api("owner")
+    link = body(api.post(f"{new_experiment(api)}/invitations/", json={"role": "analyst"}))["link"]
+    signed_in = []
+    for name, start in [("outsider", "/"), ("analyst", link), ("latecomer", link)]:
+        browser, _ = through_provider(site, f"{name}@example.org", start)
+        submit(browser, browser.get("/accounts/3rdparty/signup/"), username=name)
+        signed_in.append(browser.get("/api/v1/account/").is_success)
+    assert signed_in == [False, True, False]

@@ -1,0 +1,161 @@
+"""Real processes, killed and cut off. Nothing acknowledged is lost, and each job commits once."""
+
+import signal
+import socket
+from contextlib import suppress
+
+import psutil
+import pytest
+from celery import Celery
+
+from benchmarks.servers import wait_for
+from benchmarks.site import Site, body
+from registry.jobs.actions import WAKE
+from tests.operations.installations import Installation
+
+pytestmark = pytest.mark.services
+
+LARGE = 30_000
+AUDITED = "audit.finished"
+
+
+def kill(server, children):
+    for child in children:
+        child.kill()
+    server.kill()
+
+
+def has_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_another_worker_finishes_the_audit_of_one_that_was_killed(shared):
+    worker, accepted = shared.add_worker(), shared.upload(LARGE)
+    kill(worker, shared.caught_in_the_act(accepted, worker, "refresh"))
+    shared.add_worker()
+    shared.finish(accepted)
+    assert (shared.get("audit/")["rows"], shared.recorded(AUDITED), shared.is_sound()) == (LARGE, 1, True)
+
+
+def test_a_worker_that_wakes_after_losing_its_job_adds_nothing(shared):
+    worker, accepted = shared.add_worker(), shared.upload(LARGE)
+    asleep = [worker.process, *shared.caught_in_the_act(accepted, worker, "refresh")]
+    worker.process.suspend()
+    try:
+        shared.add_worker()
+        shared.finish(accepted)
+    finally:
+        for process in asleep:
+            process.resume()
+    wait_for(lambda: "refresh ended" in worker.log())
+    assert (shared.job(accepted)["state"], shared.recorded(AUDITED), shared.is_sound()) == ("done", 1, True)
+
+
+def test_the_embedded_server_takes_up_its_audit_after_being_killed(embedded):
+    accepted = embedded.upload(LARGE)
+    children = embedded.caught_in_the_act(accepted, embedded.site, "refresh")
+    embedded.site.kill()
+    for child in children:
+        child.resume()
+    wait_for(lambda: all(map(has_gone, children)))
+    embedded.site.start()
+    embedded.finish(accepted)
+    assert (embedded.get("audit/")["rows"], embedded.recorded(AUDITED), embedded.is_sound()) == (LARGE, 1, True)
+
+
+def test_work_goes_on_when_redis_stops_and_comes_back_empty(shared):
+    lost_message = shared.upload(seed=1)
+    shared.redis.kill()
+    shared.redis.start()
+    worker = shared.add_worker()
+    shared.finish(lost_message)
+    shared.redis.kill()
+    assert shared.api.get(f"{shared.site.url}/readyz").json()["cache"] is False
+    shared.finish(shared.upload(seed=2))
+    shared.redis.start()
+    shared.finish(shared.upload(seed=3))
+    assert wait_for(lambda: shared.redis.client().llen("audits") == 0), worker.log()
+    assert (shared.recorded(AUDITED), shared.is_sound()) == (3, True)
+
+
+def test_an_audit_survives_a_restart_of_postgresql(shared, postgresql):
+    worker, accepted = shared.add_worker(), shared.upload(LARGE)
+    children = shared.caught_in_the_act(accepted, worker, "refresh")
+    postgresql.stop(signal.SIGQUIT)
+    try:
+        for child in children:
+            child.resume()
+        assert shared.api.get("experiments/").status_code == 503
+        assert shared.api.get(f"{shared.site.url}/healthz").status_code == 200
+        wait_for(lambda: "OperationalError" in worker.log())
+    finally:
+        postgresql.start()
+    shared.finish(accepted)
+    assert (shared.recorded(AUDITED), shared.is_sound()) == (1, True)
+
+
+def test_a_message_delivered_many_times_to_two_workers_runs_its_job_once(shared):
+    workers = [shared.add_worker(), shared.add_worker()]
+    accepted = shared.upload()
+    with Celery(broker=shared.redis.url, set_as_current=False) as sender:
+        for _ in range(20):
+            sender.send_task(WAKE, args=["audits"], queue="audits")
+    shared.finish(accepted)
+    wait_for(lambda: shared.redis.client().llen("audits") == 0)
+    assert sum(worker.log().count("refresh started") for worker in workers) == 1
+    assert (shared.recorded(AUDITED), shared.is_sound()) == (1, True)
+
+
+def test_a_corrupt_file_is_never_used(shared):
+    accepted = shared.upload()
+    stored = shared.site.data / "files" / "sealed" / shared.checksum
+    whole = stored.read_bytes()
+    stored.write_bytes(whole.replace(b"clay", b"loam"))
+    shared.add_worker()
+    assert "damaged" in shared.ended(accepted)["error"]
+    assert shared.checksum in shared.site.run("check", status=1)
+    stored.write_bytes(whole)
+    body(shared.api.post(f"{body(accepted)['job']}retry/"))
+    assert (shared.finish(accepted)["state"], shared.is_sound()) == ("done", True)
+
+
+def test_an_upload_cut_off_and_sent_again_makes_one_source(embedded):
+    with socket.create_connection(("127.0.0.1", embedded.site.port)) as connection:
+        request = embedded.api.build_request("POST", f"{embedded.experiment}/datasets/", files={"file": b"x" * 2**21})
+        headers = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+        connection.sendall(f"POST {request.url.path} HTTP/1.1\r\n{headers}\r\n".encode() + request.read()[: 2**20])
+    unheard, repeated = embedded.upload(), embedded.upload()
+    embedded.finish(repeated)
+    assert [source["id"] for source in embedded.get("datasets/")["results"]] == [body(unheard)["id"]]
+
+
+def test_an_upload_past_the_limit_is_refused_before_it_is_sent(running):
+    site = running(Site(FOLDLOCK_MAX_UPLOAD_MIB="1"))
+    with socket.create_connection(("127.0.0.1", site.port)) as connection:
+        connection.sendall(b"POST /api/v1/experiments/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n")
+        answer = connection.makefile().read()
+    assert answer.startswith("HTTP/1.1 413")
+    assert "uploads of up to 1 MiB" in answer
+
+
+class SiteOnSmallDisk(Site):
+    """Its files and scratch space are each a tiny file system, which only its own process sees."""
+
+    def command(self):
+        mount = 'mkdir -p "$FOLDLOCK_DATA_DIR/{0}" && mount -t tmpfs -o size={1} tmpfs "$FOLDLOCK_DATA_DIR/{0}"'
+        script = f'{mount.format("files", "1m")} && {mount.format("scratch", "48m")} && exec "$@"'
+        return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", *super().command()]
+
+
+def test_a_full_disk_refuses_the_upload_and_loses_nothing(running):
+    small = Installation(running(SiteOnSmallDisk()), running)
+    too_big_to_store = small.post("datasets/", files={"file": ("a.csv", b"a,b\n" * 2**19)})
+    too_big_to_take = small.post("datasets/", files={"file": ("a.csv", b"a,b\n" * 2**22)})
+    fills_it_on_the_way = small.post("datasets/", content=(b"x" * 2**20 for _ in range(64)))
+    for refused in (too_big_to_store, too_big_to_take, fills_it_on_the_way):
+        assert (refused.status_code, "disk is full" in refused.json()["detail"]) == (507, True)
+    assert small.get("datasets/")["results"] == []
+    small.finish(small.upload())
+    assert small.get("audit/")["rows"] == 120
