@@ -1,12 +1,14 @@
 """The audit engine. It imports no Django, so the worker and the command line share every line."""
 
+from audit.checks import contracts, dependence, leakage, structure  # noqa: F401  (importing registers their checks)
 from audit.checks.check import CHECKS, Check, Family, Severity
-from audit.checks.design import DEFAULT_REASONS, FINAL_TEST, Design, Registered
+from audit.checks.design import FINAL_TEST, Design, Registered
+from audit.checks.engine import run_audit
+from audit.checks.profiles import profile_column
 from audit.checks.report import Finding, Report
 
 __all__ = [
     "CHECKS",
-    "DEFAULT_REASONS",
     "FINAL_TEST",
     "Check",
     "Design",
@@ -15,4 +17,6 @@ __all__ = [
     "Registered",
     "Report",
     "Severity",
+    "profile_column",
+    "run_audit",
 ]

@@ -29,6 +29,10 @@ class Family(StrEnum):
     LEAKAGE = "leakage"
     CONTRACTS = "contracts"
 
+    @property
+    def checks(self) -> list["Check"]:
+        return [check for check in CHECKS.values() if check.family is self]
+
 
 class NeedsError(Exception):
     """The check cannot run, or cannot finish, without what the message names. Faults yielded before it stand."""

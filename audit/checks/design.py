@@ -3,23 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from registry.core.claims import Claim, Task
-
-if TYPE_CHECKING:
-    from registry.core.derivation import Derivation
-
-DEFAULT_REASONS = (
-    "target_missing",
-    "support_mismatch",
-    "source_qa_failed",
-    "duplicate_record",
-    "label_not_available",
-    "outside_domain",
-)
+from registry.core.derivation import Derivation
+from registry.core.reasons import USUAL_REASONS
 
 #: The key in `Design.withheld` for rows left out of the fit that the final test scores.
 FINAL_TEST = "foldlock:test"
@@ -48,10 +37,10 @@ class Design:
     #: None infers it from unsealed rows.
     task: Task | None = None
     positive_class: str | None = None
-    #: None takes the start of the test under the claim `future`.
+    #: A number is as `parse_instant` gives it. None takes the start of the test under the claim `future`.
     cutoff: datetime | float | None = None
     buffer: float | None = None
-    reasons: Sequence[str] = DEFAULT_REASONS
+    reasons: Sequence[str] = USUAL_REASONS
     ranges: Mapping[str, Range] = field(default_factory=dict)
     #: Values of the target that stand for "unknown".
     missing_codes: Sequence[str | float] = ()
@@ -63,7 +52,7 @@ class Design:
     pending_targets: bool = False
     #: By fold name or `FINAL_TEST`, the positions (from 0) of rows dropped from that fit's training.
     withheld: Mapping[str, Sequence[int] | np.ndarray] = field(default_factory=dict)
-    derivation: "Derivation | None" = None
+    derivation: Derivation | None = None
     #: By column. None means that there is no register to check against.
     register: Mapping[str, Registered] | None = None
     #: The columns that feature sets name. If there are any, they are the predictors.

@@ -61,7 +61,7 @@ class Report:
     crashed: list[str]
     #: `{"column", "strength"}` for each predictor, strongest first.
     ranking: list[dict[str, Any]] = field(default_factory=list)
-    #: One `{"kind": "grid", "by", "levels", "sizes", "columns", "rates"}` each for site, period and fold.
+    #: A picture of missing rates for each of site, period and fold: predictors as `rows`, levels as `columns`.
     missingness: list[dict[str, Any]] = field(default_factory=list)
 
     def count(self, severity: Severity) -> int:

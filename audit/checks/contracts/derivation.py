@@ -1,0 +1,60 @@
+"""The target must be what its contract says."""
+
+import numpy as np
+
+from audit.checks.check import Fault, Faults, NeedsError, Severity, check
+from audit.checks.frame import Column
+from audit.checks.subject import Subject
+from audit.checks.wording import counted, named
+from registry.core.arrays import numbers
+from registry.core.derivation import DURATION, derive, durations
+from registry.core.errors import InputError
+from registry.core.reading.booleans import TRUTH
+from registry.core.roles import HeaderIndex, loosely
+
+
+@check(
+    "target-mismatch",
+    Severity.ERROR,
+    title="The target disagrees with its derivation",
+    sees="Rows whose target is not what the declared derivation gives, beyond rounding; rows with a target although "
+    "the outcome is unknown; and durations that end before they start.",
+    harm="The model is taught, and scored on, something other than what was registered. An unfinished case "
+    "that counts as a zero is the usual way.",
+    repair="Derive the target in Foldlock, correct the cells, or exclude the rows.",
+    false_alarm="The derivation states the wrong unit, or the wrong side for a tie.",
+    remedies=("correct", "exclude", "contract"),
+)
+def target_mismatch(subject: Subject) -> Faults:
+    derivation = subject.design.derivation
+    if derivation is None:
+        raise NeedsError("a declared derivation of the target")
+    rows, target = subject.unsealed, subject.unsealed[subject.roles.target]
+    sources = [name for name in map(HeaderIndex(list(rows.names)).find, derivation.columns) if name]
+    table = subject.visible_table([target.name, *sources])
+    try:
+        derived = numbers(derive(table, derivation))
+    except InputError as error:
+        yield Fault(
+            message=f"The derivation does not fit the table. {error.message}", columns=[target.name], count=len(rows)
+        )
+        return
+    stated, slack = _as_numbers(target, derivation.kind == DURATION, subject.design.positive_class)
+    problems = {"differs from its derivation": ~target.missing & ~(np.abs(stated - derived) <= slack)}
+    if derivation.measures_duration:
+        problems["rests on a negative duration"] = durations(table, derivation) < 0
+    if found := [f"{problem} on {counted(mask.sum())}" for problem, mask in problems.items() if mask.any()]:
+        faulty = rows.positions[np.logical_or.reduce(list(problems.values()))]
+        yield Fault(
+            message=f"{named([target.name])} {', and '.join(found)}.", columns=[target.name, *sources], rows=faulty
+        )
+
+
+def _as_numbers(target: Column, duration: bool, positive: str | None) -> tuple[np.ndarray, float]:
+    """The target on the derivation's scale, and how far rounding may have moved it."""
+    if target.labels is None:
+        step = target.summary.step if duration and target.summary else 0
+        return target.values, step / 2 + 1e-9
+    words = [loosely(label) for label in target.labels.to_pylist()]
+    truths = [TRUTH.get(word, word == loosely(positive) if positive else np.nan) for word in words]
+    return np.array([*truths, np.nan], dtype=float)[target.values], 0

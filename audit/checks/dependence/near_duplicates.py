@@ -1,0 +1,165 @@
+"""Rows that are the same but for rounding or tiny noise.
+
+Shifted grids over the finest columns bring close rows together, and whole rows are then compared. The distance
+between two rows is their largest difference in any column, in units of that column's spread.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from audit.checks.chance import is_excess, sample_rows
+from audit.checks.check import Fault, Faults, NeedsError, Severity, check
+from audit.checks.dependence.duplicates import finest_first, in_table_order
+from audit.checks.frame import Column, pairs
+from audit.checks.repeats import alike
+from audit.checks.subject import Predictors, Subject
+from audit.checks.target import ranks
+from audit.checks.wording import counted
+from registry.core.table import Kind
+
+#: With fewer distinct values a column is a rating or a code, and must agree exactly.
+FEWEST_LEVELS = 12
+#: A grid's cells are at most this wide, in spreads, and hold about this many rows.
+WIDEST_CELL, ROWS_IN_CELL = 0.6, 0.1
+#: A cell of width w holds two normal values with a chance of about w / 3.5.
+NORMAL_WIDTH = 3.5
+MOST_GRID_COLUMNS, MOST_CHANCE_COLUMNS = 8, 16
+#: The distances that are tried as "tiny", as shares of a cell.
+RADII = 0.2 / 2.0 ** np.arange(12)
+
+
+@check(
+    "near-duplicates",
+    Severity.WARNING,
+    title="Rows across a boundary are almost the same",
+    sees="Pairs of rows across a boundary that agree in every predictor to within a small part of its spread, "
+    "when chance would bring none so close and few other pairs are even four times as far apart.",
+    harm="They are one case saved twice, or resampled or augmented before the split. The model is scored on "
+    "what it was taught.",
+    repair="Exclude one row of each pair, or give both one group. Oversample and augment only inside training.",
+    false_alarm="A steady process was measured twice, and its readings really are that close.",
+    remedies=("exclude", "accept", "folds"),
+    compares_sealed=True,
+)
+def near_duplicates(subject: Subject, predictors: Predictors) -> Faults:
+    parts, columns = subject.parts, finest_first(predictors)
+    if not any(map(_is_measured, columns)):
+        raise NeedsError("a predictor that is measured on a fine scale")
+    gridded, width = _grid(columns)
+    first, second = _candidates(gridded, width, parts)
+    first, second, distances = _close_pairs(columns, first, second, width)
+    for radius in width * RADII:
+        close = distances <= radius
+        if close.any() and _stand_out(distances, radius, columns):
+            rows = np.union1d(first[close], second[close])
+            yield Fault(
+                message=f"{counted(len(rows))} have a twin across a boundary that differs by no more than rounding "
+                "or tiny noise in any predictor.",
+                columns=in_table_order(columns, predictors),
+                rows=subject.outline.where(rows),
+            )
+            return
+
+
+def _is_measured(column: Column) -> bool:
+    return column.kind in (Kind.NUMBER, Kind.TIME) and column.distinct >= FEWEST_LEVELS
+
+
+def _grid(columns: list[Column]) -> tuple[list[Column], float]:
+    """The fewest columns, and the widest cells, that leave most rows alone in theirs."""
+    measured = [column for column in columns if _is_measured(column)][:MOST_GRID_COLUMNS]
+    usable = measured + [column for column in columns if not _is_measured(column)][:MOST_GRID_COLUMNS]
+    for width in WIDEST_CELL / 1.5 ** np.arange(30):
+        chances = [max(each.collision, width / NORMAL_WIDTH * _is_measured(each)) for each in usable]
+        crowding = len(columns[0]) * np.cumprod(chances)
+        if crowding[-1] <= ROWS_IN_CELL:
+            return usable[: 1 + np.count_nonzero(crowding > ROWS_IN_CELL)], width
+    return usable, WIDEST_CELL / 100
+
+
+def _candidates(columns: list[Column], width: float, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs across a boundary that share a cell of some grid."""
+    bits = np.uint64(len(parts).bit_length())
+    found = []
+    for keys in _cell_keys(columns, width):
+        # With its row's position in the low bits, one plain sort does the work of a slower argsort.
+        keys = np.sort(keys >> bits << bits | np.arange(len(parts), dtype=np.uint64))
+        cells, rows = keys >> bits, (keys & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
+        for lag in (1, 2, 3):
+            together = np.flatnonzero(cells[lag:] == cells[:-lag])
+            first, second = rows[together], rows[together + lag]
+            across = (parts[first] != parts[second]) & (np.minimum(parts[first], parts[second]) >= 0)
+            found.append(first[across] * len(parts) + second[across])
+    return np.divmod(np.concatenate(found), len(parts))
+
+
+def _cell_keys(columns: list[Column], width: float) -> Iterator[np.ndarray]:
+    """A hash of each row's cell, for each grid. Small tables can afford more grids, and so miss fewer pairs."""
+    size, random = len(columns[0]), np.random.default_rng(0)
+    grids = 3 if size > 100_000 else 8
+    places = [_place(column, width) for column in columns]
+    for shift in range(grids):
+        keys = np.zeros(size, dtype=np.uint64)
+        for place in places:
+            cell = ((place + np.int32(shift * 256 // grids)) >> 8).astype(np.uint64)
+            cell *= random.integers(2**63, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+            keys += cell
+        yield keys
+
+
+def _place(column: Column, width: float) -> np.ndarray:
+    """In 256ths of a cell. A column that must agree exactly gives each value a cell of its own."""
+    if _is_measured(column) and column.summary:
+        place = (column.values - column.summary.median) * (256 / (width * column.summary.spread))
+        return np.fmin(np.fmax(place, -(2**30), out=place), 2**30, out=place).astype(np.int32)
+    return (column.codes * 256).astype(np.int32)
+
+
+def _close_pairs(
+    columns: list[Column], first: np.ndarray, second: np.ndarray, width: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs within a cell's width in every column, each once. Exact copies belong to `duplicate-rows`."""
+    distances = np.zeros(len(first))
+    for column in reversed(columns):
+        distances = np.maximum(distances, _difference(column, first, second))
+        near = distances <= width
+        first, second, distances = first[near], second[near], distances[near]
+        if not len(first):
+            break
+    once = np.unique(first * len(columns[0]) + second, return_index=True)[1]
+    once = once[distances[once] > 0]
+    return first[once], second[once], distances[once]
+
+
+def _difference(column: Column, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    apart = np.full(len(first), np.inf)
+    if _is_measured(column) and column.summary:
+        one, other = column.values[first], column.values[second]
+        # Far out in a tail, noise and rounding grow with the value.
+        scale = np.maximum(column.summary.spread, np.abs(one - column.summary.median) / 3)
+        apart = np.fmin(np.abs(one - other) / scale, apart)
+    return np.where(alike(column, first, second), 0, apart)
+
+
+def _stand_out(distances: np.ndarray, radius: float, columns: list[Column]) -> bool:
+    """Rows that merely crowd, even along a line, have three times as many pairs in the next shell as inside it."""
+    inside = np.count_nonzero(distances <= radius)
+    shell = np.count_nonzero(distances <= 4 * radius) - inside
+    if inside < 2 * shell:
+        return False
+    return is_excess(
+        inside, max(shell / 3, _expected(columns[:MOST_CHANCE_COLUMNS], radius)), times=5, tries=len(RADII)
+    )
+
+
+def _expected(columns: list[Column], radius: float) -> float:
+    """Pairs this close by chance. Where columns are correlated, rows have fewer directions to differ in."""
+    size = len(columns[0])
+    chances = np.array([max(each.collision, radius * _is_measured(each)) for each in columns])
+    rows = sample_rows(size, 2_000)
+    ranked = np.array([ranks(np.nan_to_num(each.values[rows], nan=np.inf)) for each in columns])
+    correlations = np.nan_to_num(np.atleast_2d(np.corrcoef(ranked)))
+    # A direction narrower than the radius separates no pair, so each column's own chance is a floor.
+    room = np.linalg.det(correlations + np.diag(chances**2)) / np.prod(1 + chances**2)
+    return float(pairs(size) * min(1, chances.prod() / np.sqrt(max(room, 1e-300))))

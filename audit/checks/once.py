@@ -1,0 +1,31 @@
+"""Values that checks share are worked out once, by whichever thread asks first."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, Lock] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._values:
+                self._values[key] = compute()
+            return self._values[key]
+
+
+class once(Generic[T]):  # noqa: N801
+    """Like `functools.cached_property`, which locks all instances at once before Python 3.12, and none since."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type) -> T:
+        name, state = self._compute.__name__, vars(instance)
+        state[name] = state.setdefault("_memo", Memo()).get(name, lambda: self._compute(instance))
+        return state[name]

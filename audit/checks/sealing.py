@@ -1,0 +1,141 @@
+"""Divides a table into the views that checks get. No check ever holds the table itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from audit.checks.design import Design
+from audit.checks.frame import Column, Frame
+from audit.checks.outline import Outline
+from audit.checks.subject import Predictors, Subject
+from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers, texts
+from registry.core.claims import Claim, Task
+from registry.core.modelling import infer_task, unknown_flags, unknown_partitions
+from registry.core.roles import Roles
+from registry.core.table import (
+    EXCLUDED,
+    FOLD,
+    ID,
+    KEY,
+    REASON,
+    SHORT,
+    SIDE,
+    Kind,
+    has,
+    headers,
+    kind_of,
+    unreadable_name,
+    with_column,
+)
+
+
+def divide(table: pa.Table, roles: Roles, design: Design) -> tuple[Subject, Predictors]:
+    excluded = flags(table[EXCLUDED])
+    sealed = np.zeros(len(table), dtype=bool) if design.sealed is None else np.asarray(design.sealed, dtype=bool)
+    whole = Frame([*headers(table), KEY], np.arange(len(table)), lambda name: Column.read(table, name))
+    included = whole.subset(~excluded)
+    labels = {*roles.columns("target", "label_time"), *design.label_columns}
+    labels.update(design.derivation.outcome_columns if design.derivation else ())
+    names = [name for name in design.feature_columns or roles.predictor_columns(headers(table)) if name in whole.names]
+    claim = design.claim or Claim.default_for(roles)
+
+    def unsealed(rows: np.ndarray, source: Frame) -> Frame:
+        others = source.subset((rows & ~sealed)[source.positions])
+
+        def load(name: str) -> Column:
+            if name not in labels:
+                return others[name]
+            return Column.read(_without_codes(_cells(table, [name], rows & ~sealed), roles, design), name)
+
+        return Frame(list(whole.names), others.positions, load)
+
+    def visible_table(columns: Sequence[str]) -> pa.Table:
+        return _without_codes(_cells(table, columns, ~excluded & ~sealed), roles, design)
+
+    subject = Subject(
+        roles=roles,
+        design=replace(design, sealed=None),
+        claim=claim,
+        protected=list(claim.protected_columns(roles) if design.protects is None else design.protects),
+        predictors=list(dict.fromkeys(names)),
+        outline=_outline(table, roles, design, included, excluded),
+        visible=unsealed(~excluded, included),
+        visible_excluded=unsealed(excluded, whole),
+        visible_table=visible_table,
+        task=design.task or _task(visible_table([roles.target]), roles.target),
+    )
+    comparable = [name for name in names if name not in labels or not sealed.any()]
+    return subject, Predictors(_only(included, comparable), _only(whole, comparable))
+
+
+def _outline(table: pa.Table, roles: Roles, design: Design, included: Frame, excluded: np.ndarray) -> Outline:
+    rows = ~excluded if excluded.any() else slice(None)
+    nowhere = np.zeros(len(included), dtype=bool)
+
+    def marked(name: str, test: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> np.ndarray:
+        return flags(test(table[name]))[rows] if has(table, name) else nowhere
+
+    def unreadable(name: str) -> np.ndarray:
+        return marked(unreadable_name(name), pa.ChunkedArray.is_valid)
+
+    @cache
+    def blank(name: str) -> np.ndarray:
+        return marked(name, pa.ChunkedArray.is_null) & ~unreadable(name) if table[name].null_count else nowhere
+
+    unknown = ((roles.partition, unknown_partitions, ~excluded), (roles.excluded, unknown_flags, True))
+    return Outline(
+        open=_only(included, [*roles.open_columns, KEY]),
+        kinds={name: kind_of(table, name) for name in headers(table)},
+        side=numbers(table[SIDE]).astype(np.int8)[rows],
+        fold=Column.read(_cells(table, [FOLD], ~excluded), FOLD) if has(table, FOLD) else None,
+        ids=_cells(table, [ID], ~excluded)[ID] if has(table, ID) else None,
+        short=marked(SHORT, lambda column: column),
+        blank=blank,
+        unreadable=unreadable,
+        unknown_words={name: np.flatnonzero(find(table, roles) & among) for name, find, among in unknown if name},
+        excluded=np.flatnonzero(excluded),
+        reasons=Column.read(_cells(table, [REASON], excluded), REASON),
+        withheld=design.withheld,
+    )
+
+
+def _only(frame: Frame, names: Sequence[str]) -> Frame:
+    return Frame([name for name in names if name in frame.names], frame.positions, lambda name: frame[name])
+
+
+def _cells(table: pa.Table, names: Sequence[str], rows: np.ndarray) -> pa.Table:
+    """Text comes out plain, since a dictionary would keep the values, and the order, of the rows left out."""
+    cells = table.select(list(dict.fromkeys(names)))
+    if rows.all():
+        return cells
+    cells = cells.filter(from_numpy(rows))
+    plain = [as_text(cells[name]) if kind_of(cells, name) is Kind.TEXT else cells[name] for name in cells.column_names]
+    return pa.Table.from_arrays(plain, cells.column_names)
+
+
+def _without_codes(cells: pa.Table, roles: Roles, design: Design) -> pa.Table:
+    """The target's missing codes become missing."""
+    if not design.missing_codes or not has(cells, roles.target):
+        return cells
+    target = cells[roles.target]
+    if kind_of(cells, roles.target) is Kind.TEXT:
+        target = as_text(target)
+        coded = flags(pc.is_in(target, texts([str(code) for code in design.missing_codes])))
+    else:
+        coded = np.isin(numbers(target), [_as_number(code) for code in design.missing_codes])
+    return with_column(cells, roles.target, blank_out(target, coded))
+
+
+def _as_number(code: str | float) -> float:
+    try:
+        return float(code)
+    except ValueError:
+        return np.nan
+
+
+def _task(cells: pa.Table, target: str) -> Task | None:
+    return infer_task(cells[target]) if cells[target].null_count < len(cells) else None
