@@ -1,0 +1,54 @@
+// Small conveniences. Every page works without them.
+
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function showLocalTimes(root) {
+  for (const time of root.querySelectorAll("time[datetime]:not([title])")) {
+    time.title = time.textContent;
+    time.textContent = moment.format(new Date(time.dateTime));
+  }
+}
+
+// Sends a form's file by script, since a browser says nothing about how far its own upload has come.
+function uploadWithProgress(form) {
+  const bar = form.querySelector("progress");
+  const button = form.querySelector("button");
+  const request = new XMLHttpRequest();
+  request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
+  request.onloadend = () => {
+    const next = request.getResponseHeader("HX-Redirect");
+    if (next) return location.assign(next);
+    // Whatever went wrong, the ordinary submission shows it on a proper page.
+    if (request.status) return form.submit();
+    bar.hidden = true;
+    button.disabled = false;
+    form.querySelector("[data-broken]").hidden = false;
+  };
+  request.open("POST", form.action);
+  request.setRequestHeader("HX-Request", "true");
+  request.send(new FormData(form));
+  bar.hidden = false;
+  button.disabled = true;
+}
+
+showLocalTimes(document);
+document.addEventListener("htmx:load", (event) => showLocalTimes(event.target));
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) {
+    event.preventDefault();
+  } else if ("upload" in form.dataset) {
+    event.preventDefault();
+    uploadWithProgress(form);
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.dataset.ticks) {
+    for (const box of document.getElementsByName(target.dataset.ticks)) box.checked = target.checked;
+  } else if (target.dataset.copy) {
+    await navigator.clipboard.writeText(target.dataset.copy);
+    target.textContent = "Copied";
+  }
+});

@@ -1,0 +1,53 @@
+"""Who may open an account: an invited person, or the first person on a new installation."""
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from registry.core.errors import InputError
+from registry.experiments import members
+from registry.experiments.models import User
+
+#: Session key for the secret of the link that brought a visitor here.
+PASS = "sign_up_pass"
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        secret = request.session.get(PASS, "")
+        return settings.OPEN_SIGN_UP or opens_first_account(secret) or bool(members.find_invitation(secret))
+
+    def save_user(self, request: HttpRequest, user: User, form: object, commit: bool = True) -> User:
+        user = super().save_user(request, user, form, commit)
+        # Joining here uses the invitation up, so that one link cannot open any number of accounts.
+        if commit and members.find_invitation(secret := request.session.pop(PASS, "")):
+            members.accept_invitation(actor=user, secret=secret)
+        return user
+
+
+def create_user(*, username: str, password: str | None = None, email: str = "") -> User:
+    if User.objects.filter(username__iexact=username).exists():
+        raise InputError(f"There is already an account called “{username}”.")
+    user = User(username=username, email=email)
+    user.set_password(password)
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from error
+    user.save()
+    return user
+
+
+def first_account_link() -> str | None:
+    return None if User.objects.exists() else reverse("experiments:welcome", args=[_first_account_secret()])
+
+
+def opens_first_account(secret: str) -> bool:
+    return constant_time_compare(secret, _first_account_secret()) and not User.objects.exists()
+
+
+def _first_account_secret() -> str:
+    return salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
