@@ -128,6 +128,15 @@ def text_bytes(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8, count=end - start, offset=start), offsets - start if start else offsets
 
 
+def try_cast(column: Column, arrow_type: pa.DataType) -> Column | None:
+    """The column as this type, or None if any cell is not one."""
+    try:
+        column.slice(0, 16).cast(arrow_type)  # A cast that fails on every cell is slow, so try a few first.
+        return column.cast(arrow_type)
+    except pa.ArrowInvalid:
+        return None
+
+
 def holds(array: pa.Array, *fragments: str) -> bool:
     """Whether any of these may occur in a string array. Far quicker than a search cell by cell."""
     content = text_bytes(array)[0].tobytes()

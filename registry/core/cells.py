@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers, texts, whole
 from registry.core.errors import InputError
 from registry.core.reading.booleans import TRUTH
-from registry.core.reading.columns import MISSING_WORDS
+from registry.core.reading.cleaning import MISSING_WORDS, trimmed
 from registry.core.reading.dates import parse_times
 from registry.core.reading.numerals import COMMA, POINT, doubtful_marks, parse_numbers, proven_marks
 from registry.core.table import Kind, has, kind_of, unreadable_name, with_column
@@ -83,9 +83,9 @@ def _cell(text: str, kind: Kind) -> pa.Array:
 
 def _read(text: str, kind: Kind) -> pa.Array | None:
     """The text as an array of one value, or None if it is no value of this kind or could be two."""
-    if not text or (kind is not Kind.TEXT and text in MISSING_WORDS):
+    cells = pa.chunked_array([trimmed(texts([text]))])
+    if cells.null_count or (kind is not Kind.TEXT and text in MISSING_WORDS):
         return pa.nulls(1)
-    cells = pa.chunked_array([texts([text])])
     if kind is Kind.TEXT:
         return whole(cells)
     if kind is Kind.BOOLEAN:

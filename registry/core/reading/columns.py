@@ -3,26 +3,40 @@
 Every decision counts all of a column's cells, so none depends on where in the file a cell lies.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from registry.core.arrays import as_text, blank_out, codes, flags, from_numpy, missing, text_bytes, texts, whole
+from registry.core.arrays import (
+    as_text,
+    codes,
+    from_numpy,
+    missing,
+    numbers,
+    whole,
+)
 from registry.core.errors import InputError
 from registry.core.reading.booleans import parse_booleans
+from registry.core.reading.cleaning import without_missing_words
 from registry.core.reading.dates import look_like_compact_dates, look_like_dates, parse_times, rows_in
-from registry.core.reading.numerals import COMMA, POINT, doubtful_marks, parse_numbers, proven_marks
+from registry.core.reading.numerals import (
+    COMMA,
+    POINT,
+    doubtful_marks,
+    parse_numbers,
+    proven_marks,
+    symbols_in,
+    with_ascii_digits,
+    without_symbol,
+)
 from registry.core.reading.settings import ReadSettings
 from registry.core.table import TIME_TYPE, Kind
 
-MISSING_WORDS = ("NA", "na", "N/A", "n/a", "N/a", "NULL", "null", "Null", "NaN", "nan", "NAN", "NaT", "#N/A", "<NA>")
 #: A column is of a kind when fewer than one in this many of its filled cells are not.
 _STRAY_ONE_IN = 10
 _SAMPLE_ROWS = 1024
-_MISSING_WORDS = texts(MISSING_WORDS)
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,20 @@ class _Cells:
         filled = self.filled
         return (filled - self.rows(mask)) * _STRAY_ONE_IN < filled
 
+    def few_fail(self, failed: Iterable[np.ndarray], one_in: int = _STRAY_ONE_IN) -> bool:
+        """Whether few filled cells are marked in these masks, one to a chunk. Stops as soon as too many are."""
+        start, strays, filled = 0, 0, self.filled
+        for chunk, mask in zip(self.text.chunks, failed, strict=True):
+            span = slice(start, start := start + len(chunk))
+            if np.count_nonzero(mask) > chunk.null_count:
+                strays += rows_in(mask & ~missing(chunk), None if self.weights is None else self.weights[span])
+            if strays * one_in >= filled:
+                return False
+        return True
+
+    def nearly_all_pass(self, test: Callable[[pa.Array], np.ndarray]) -> bool:
+        return self.few_fail(~test(chunk) for chunk in self.text.chunks)
+
     def read_as(self, values: pa.Array) -> ReadColumn:
         if values.null_count == self.text.null_count:
             return ReadColumn(values)
@@ -64,7 +92,7 @@ class _Cells:
 
 def read_column(column: pa.ChunkedArray, wanted: Kind | None, settings: ReadSettings) -> ReadColumn:
     """Read trimmed text, blanks being null, as `wanted` or else as the kind that nearly all its cells are."""
-    if not pa.types.is_dictionary(column.type) and not _repeats_often(column):
+    if not _repeats_often(column):
         return _read_cells(_Cells(column), wanted, settings)
     positions, levels = codes(column)
     weights = np.bincount(positions + 1, minlength=1)[1:] if wanted is not Kind.TEXT else None
@@ -85,24 +113,13 @@ def read_floats(values: np.ndarray) -> ReadColumn:
     return ReadColumn(from_numpy(values, ~np.isfinite(values)), unreadable)
 
 
-def trimmed(cells: pa.Array) -> pa.Array:
-    """The cells without surrounding white space, and null where nothing is left."""
-    data, offsets = text_bytes(cells)
-    # As signed bytes, everything beyond ASCII is below the space too.
-    if len(data) and data.view(np.int8).min() <= ord(" "):
-        cells = pc.utf8_trim_whitespace(cells)
-        _, offsets = text_bytes(cells)
-    empty = offsets[1:] == offsets[:-1]
-    return cells if np.count_nonzero(empty) == cells.null_count else blank_out(cells, empty)
-
-
 def refuse_ambiguity(columns: dict[str, ReadColumn], *, usual_mark: str | None) -> None:
     """Stop at a column that can be read in two ways.
 
     Other columns, or failing them the file's `usual_mark`, can confirm that a mark is decimal. That it sets
     thousands apart is believed only of the column's own cells or of the user.
     """
-    shown = _union(column.proven for column in columns.values()) or {usual_mark}
+    shown = {mark for column in columns.values() for mark in column.proven} or {usual_mark}
     for name, column in columns.items():
         if column.ambiguous_dates:
             raise InputError(
@@ -118,10 +135,6 @@ def refuse_ambiguity(columns: dict[str, ReadColumn], *, usual_mark: str | None) 
             )
 
 
-def _union(marks: Iterable[set[str]]) -> set[str]:
-    return set().union(*marks)
-
-
 def _repeats_often(column: pa.ChunkedArray) -> bool:
     sample = column.slice(0, _SAMPLE_ROWS)
     return 2 * len(sample.unique()) <= len(sample) - sample.null_count or column.null_count == len(column)
@@ -130,32 +143,25 @@ def _repeats_often(column: pa.ChunkedArray) -> bool:
 def _read_cells(cells: _Cells, wanted: Kind | None, settings: ReadSettings) -> ReadColumn:
     if wanted is Kind.TEXT:
         return ReadColumn(cells.text)
-    cells = replace(cells, text=pa.chunked_array(map(_without_missing_words, cells.text.chunks), pa.string()))
+    cells = replace(cells, text=pa.chunked_array(map(without_missing_words, cells.text.chunks), pa.string()))
     if not cells.filled:
         return ReadColumn(pa.nulls(len(cells.text), TIME_TYPE if wanted is Kind.TIME else pa.float64()))
     if wanted is Kind.TIME:
         return _as_time_or_numbers(cells, settings)
     if (booleans := parse_booleans(cells.text)) is not None:
         return ReadColumn(booleans)
-    if as_numbers := _as_numbers(cells, settings.decimal, _STRAY_ONE_IN):
+    if as_numbers := _as_numbers(cells, settings.decimal, _STRAY_ONE_IN) or _as_amounts(cells, settings.decimal):
         return as_numbers
-    if cells.nearly_all(look_like_dates(cells.text)):
+    if cells.nearly_all_pass(look_like_dates):
         as_times = _as_times(cells, settings)
         if cells.nearly_all(~missing(as_times.values)):
             return as_times
     return ReadColumn(cells.text)
 
 
-def _without_missing_words(cells: pa.Array) -> pa.Array:
-    data = text_bytes(cells)[0]
-    if not len(data) or data.max() < ord("A"):
-        return cells
-    return blank_out(cells, flags(pc.is_in(cells, value_set=_MISSING_WORDS)))
-
-
 def _as_time_or_numbers(cells: _Cells, settings: ReadSettings) -> ReadColumn:
     as_numbers = _as_numbers(cells, settings.decimal, stray_one_in=2)
-    if as_numbers and not cells.nearly_all(look_like_compact_dates(cells.text)):
+    if as_numbers and not cells.nearly_all_pass(look_like_compact_dates):
         return as_numbers
     as_times = _as_times(cells, settings)
     return as_numbers if as_numbers and not cells.nearly_all(~missing(as_times.values)) else as_times
@@ -166,7 +172,22 @@ def _as_times(cells: _Cells, settings: ReadSettings) -> ReadColumn:
     return replace(cells.read_as(times.values), ambiguous_dates=times.ambiguous)
 
 
-def _as_numbers(cells: _Cells, decimal: str | None, stray_one_in: int) -> ReadColumn | None:
+def _as_amounts(cells: _Cells, decimal: str | None) -> ReadColumn | None:
+    """Percentages, or sums in one currency, as a spreadsheet saves cells that are formatted so."""
+    for symbol in symbols_in(cells.text):
+        if found := _as_numbers(replace(cells, text=without_symbol(cells.text, symbol)), decimal, _STRAY_ONE_IN):
+            # Rounded, since 1.1 / 100 is not quite 0.011.
+            values = (
+                from_numpy(np.round(numbers(found.values) / 100, 14), missing(found.values))
+                if symbol == "%"
+                else found.values
+            )
+            return replace(cells.read_as(values), proven=found.proven, doubtful=found.doubtful)
+    return None
+
+
+def _as_numbers(original: _Cells, decimal: str | None, stray_one_in: int) -> ReadColumn | None:
+    cells = replace(original, text=pa.chunked_array(map(with_ascii_digits, original.text.chunks), pa.string()))
     proven = set() if decimal else proven_marks(cells.text)
     doubtful = set() if decimal or proven else doubtful_marks(cells.text)
     marks = [decimal] if decimal else sorted(proven) or [COMMA if doubtful == {COMMA} else POINT]
@@ -176,19 +197,19 @@ def _as_numbers(cells: _Cells, decimal: str | None, stray_one_in: int) -> ReadCo
     strays = [cells.rows(np.isnan(values)) for values in readings] if len(readings) > 1 else [0]
     values = readings[np.argmin(strays)]
     tied = len(strays) > 1 and strays[0] == strays[1]
-    found = cells.read_as(from_numpy(values, ~np.isfinite(values)))
+    found = original.read_as(from_numpy(values, ~np.isfinite(values)))
     return replace(found, proven=proven, doubtful=proven if tied else doubtful)
 
 
 def _numbers_in(cells: _Cells, decimal: str, stray_one_in: int) -> np.ndarray | None:
     """The cells as floats, given up as soon as too many are no numbers."""
-    values, start, strays, filled = np.empty(len(cells.text)), 0, 0, cells.filled
-    for chunk in cells.text.chunks:
-        span = slice(start, start := start + len(chunk))
-        values[span] = parse_numbers(chunk, decimal)
-        unread = np.isnan(values[span])
-        if np.count_nonzero(unread) > chunk.null_count:
-            strays += rows_in(unread & ~missing(chunk), None if cells.weights is None else cells.weights[span])
-        if strays * stray_one_in >= filled:
-            return None
-    return values
+    values = np.frombuffer(pa.allocate_buffer(8 * len(cells.text)))
+
+    def unread() -> Iterator[np.ndarray]:
+        start = 0
+        for chunk in cells.text.chunks:
+            part = values[start : (start := start + len(chunk))]
+            part[:] = parse_numbers(chunk, decimal)
+            yield np.isnan(part)
+
+    return values if cells.few_fail(unread(), stray_one_in) else None

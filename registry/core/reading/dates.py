@@ -1,14 +1,13 @@
 """Dates and times in their usual spellings, one spelling to a column."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import blank_out, flags, from_numpy, missing, numbers, texts, whole
+from registry.core.arrays import blank_out, flags, from_numpy, missing, numbers, texts, try_cast, whole
 from registry.core.table import TIME_TYPE
 
 _MONTHS = ("january", "february", "march", "april", "may", "june")
@@ -54,9 +53,8 @@ class Times:
 def parse_times(cells: pa.ChunkedArray, weights: np.ndarray | None, day_first: bool | None) -> Times:
     """Read trimmed cells in the spelling that most rows have. `weights` gives the rows that each stands for."""
     for iso_type in (pa.timestamp("us"), TIME_TYPE):
-        with suppress(pa.ArrowInvalid):
-            cells.slice(0, 16).cast(iso_type)  # A cast that fails on every cell is slow, so try a few first.
-            return Times(whole(cells.cast(iso_type)).view(TIME_TYPE))
+        if (values := try_cast(cells, iso_type)) is not None and not pc.any(pc.starts_with(cells, "0000")).as_py():
+            return Times(whole(values).view(TIME_TYPE))
     lowered = pc.ascii_lower(whole(cells))
     spelling = _commonest_spelling(lowered, weights)
     parts = _parts(lowered, spelling)

@@ -7,6 +7,7 @@ from registry.core.errors import InputError
 from registry.core.reading.delimited import DelimitedFile
 from registry.core.reading.grid import Grid
 from registry.core.reading.settings import Limits, ReadSettings
+from registry.core.reading.text import TextFile
 
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
@@ -33,7 +34,7 @@ def open_file(path: Path, settings: ReadSettings) -> TableFile:
         from registry.core.reading.workbook import WorkbookFile
 
         return WorkbookFile(path, settings, limits)
-    return DelimitedFile(path, settings, limits, gzipped=start.startswith(_GZIP))
+    return DelimitedFile(TextFile(path, settings.encoding, gzipped=start.startswith(_GZIP)), limits)
 
 
 def sheet_names(path: Path | str) -> list[str]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from registry.core.arrays import from_numpy, texts
 from registry.core.errors import InputError
-from registry.core.reading.columns import trimmed
+from registry.core.reading.cleaning import trimmed
 from registry.core.reading.layout import Row, column_names, extent
 from registry.core.reading.numerals import POINT
 from registry.core.reading.settings import Limits
@@ -22,6 +22,7 @@ class Grid:
     """A file's columns before their kinds are decided. Text is trimmed, and null where blank."""
 
     columns: dict[str, pa.ChunkedArray]
+    #: Which rows had fewer cells than the header.
     short: np.ndarray | None = None
     #: The decimal mark to assume when no cell shows one, if this kind of file has a usual one.
     usual_mark: str | None = POINT
@@ -42,11 +43,15 @@ def gather(header: Row, rows: Iterable[Row], limits: Limits) -> Grid:
         short += [len(row.cells) < width for row in batch]
         padding += sum(width - len(row.cells) for row in batch if len(row.cells) < width)
         limits.check_cells(padding)
-        cells = trimmed(texts([cell for row in batch for cell in _fitted(row, width)]))
-        for place, column in enumerate(chunks):
-            column.append(cells.take(from_numpy(np.arange(place, len(cells), width))))
+        for column, chunk in zip(chunks, as_columns(batch, width), strict=True):
+            column.append(chunk)
     columns = [pa.chunked_array(column, pa.string()) for column in chunks]
-    return Grid(named(header.cells, columns), np.array(short) if any(short) else None)
+    return Grid(named(header.cells, columns), np.array(short, bool))
+
+
+def as_columns(rows: Iterable[Row], width: int) -> list[pa.Array]:
+    cells = trimmed(texts([cell for row in rows for cell in _fitted(row, width)]))
+    return [cells.take(from_numpy(np.arange(place, len(cells), width))) for place in range(width)]
 
 
 def named(header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
+from unicodedata import normalize
 
 from registry.core.errors import InputError
 from registry.core.reading.settings import Limits
+from registry.core.roles import USUAL_HEADERS, loosely
 from registry.core.table import PREFIX
 
 #: The header is looked for among this many rows.
@@ -17,6 +19,8 @@ HEAD_ROWS = 120
 _VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,:/\- ]*(?:[eET][-+\d:.]+)?Z?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _COMPARED_ROWS = 12
+_LONG_SERIES = 8
+_USUAL_NAMES = {name for names in USUAL_HEADERS.values() for name in names}
 
 
 class Row(NamedTuple):
@@ -50,29 +54,31 @@ def find_header(rows: Sequence[Row], limits: Limits) -> Row:
     limits.check_columns(extent(cells))
     if _is_data(rows, place):
         raise InputError(f"The file has no header: line {line} holds values. Add a row of column names above it.")
-    return Row(line, [" ".join(cell.strip().splitlines()) for cell in cells[: extent(cells)]])
+    if _is_second_header(rows, place + 1):
+        raise InputError(
+            f"The header on line {line} seems to go on in line {rows[place + 1].line}, which has units or names "
+            "above the numbers. Keep one row of column names."
+        )
+    return Row(line, [normalize("NFC", " ".join(cell.strip().splitlines())) for cell in cells[: extent(cells)]])
 
 
-def column_names(header: Sequence[str], filled: Iterable[int]) -> dict[int, str]:
+def column_names(header: Sequence[str], filled: Iterable[int], where: str = "") -> dict[int, str]:
     """Names by position. An unnamed column is kept, under a made-up name, only if it is among the `filled`."""
     kept = set(filled)
     names = {place: name or f"column_{place + 1}" for place, name in enumerate(header) if name or place in kept}
     for name, count in Counter(names.values()).items():
         if count > 1:
-            raise InputError(f"The header “{name}” is repeated. Give each column a name of its own.")
+            raise InputError(f"The header “{name}” is repeated{where}. Give each column a name of its own.")
         if name.startswith(PREFIX):
             raise InputError(f"The header “{name}” begins with “{PREFIX}”, which Foldlock keeps for itself. Rename it.")
     return names
 
 
-def header_names(header: Row, rows: Sequence[Row]) -> dict[int, str]:
-    """As `column_names`, judging unnamed columns by these rows and naming the header's line in an error."""
+def header_names(header: Row, rows: Sequence[Row]) -> list[str]:
+    """The names of the columns, judging the unnamed ones by these rows."""
     body = [row.cells for row in rows if row.line > header.line]
-    unnamed = [place for place, name in enumerate(header.cells) if not name]
-    try:
-        return column_names(header.cells, [place for place in unnamed if any(_column(body, place))])
-    except InputError as error:
-        raise InputError(f"On line {header.line}: {error.message}") from None
+    filled = [place for place, name in enumerate(header.cells) if not name and any(_column(body, place))]
+    return list(column_names(header.cells, filled, f" on line {header.line}").values())
 
 
 def _is_title(rows: Sequence[Row], place: int) -> bool:
@@ -81,10 +87,10 @@ def _is_title(rows: Sequence[Row], place: int) -> bool:
     if place + 1 == len(rows):
         return False
     filled = sum(bool(cell.strip()) for cell in cells)
-    set_apart = rows[place + 1].line > line + 1 or cells[0].startswith("#") or 2 * filled <= extent(cells)
-    if set_apart or _is_data(rows, place):
-        below = rows[place + 1].cells
-        return extent(below) >= extent(cells) and _names_values(rows, place + 1, every=True)
+    set_apart = rows[place + 1].line > line + 1 or 2 * filled <= extent(cells) or _is_data(rows, place)
+    below = rows[place + 1].cells
+    if cells[0].startswith("#") or (set_apart and extent(below) >= extent(cells)):
+        return (cells[0].startswith("# ") and below[0].startswith("# ")) or _names_values(rows, place + 1, every=True)
     return False
 
 
@@ -105,18 +111,41 @@ def _names_values(rows: Sequence[Row], place: int, *, every: bool = False) -> bo
 def _is_data(rows: Sequence[Row], place: int) -> bool:
     cells = [cell.strip() for cell in rows[place].cells]
     above = [cells[column] for column in _value_columns(rows, place)]
-    if any(map(_is_name, above)):
+    if any(map(_is_name, above)) or not _USUAL_NAMES.isdisjoint(map(loosely, cells)):
         return False
     if values := [cell for cell in above or cells if _is_value(cell)]:
-        return not _is_series(values) and bool(above or len(values) == extent(cells))
+        return not _is_series(list(filter(_is_value, cells))) and bool(above or len(values) == extent(cells))
     others = [row.cells for row in rows[place + 1 :] if row.cells != rows[place].cells]
     return sum(bool(cell) and cell in _column(others, column) for column, cell in enumerate(cells)) > 1
 
 
+def _is_second_header(rows: Sequence[Row], place: int) -> bool:
+    """Whether a row has no value at all, and words above several columns that otherwise hold nothing but values."""
+    if place + 1 >= len(rows) or any(_is_value(cell.strip()) for cell in rows[place].cells):
+        return False
+    worded = [
+        column for column in _value_columns(rows, place) if re.search(r"[^\W\d_]|[%°]", rows[place].cells[column])
+    ]
+    below = [row.cells for row in rows[place + 1 :]]
+    return (
+        sum(
+            _is_name(rows[place].cells[column].strip()) and not any(map(_is_name, _column(below, column)))
+            for column in worded
+        )
+        > 1
+    )
+
+
 def _is_series(values: Sequence[str]) -> bool:
-    """Rising years, and a count from zero, are how wide tables name their columns."""
-    years = all(map(_YEAR.fullmatch, values)) and all(first < second for first, second in pairwise(values))
-    return len(values) > 1 and (years or list(values) == [str(count) for count in range(len(values))])
+    """Whether these are how a wide table names its columns: years, a count from zero, or a long rising scale."""
+    rising = all(
+        (len(first), first) < (len(second), second)
+        for first, second in pairwise(value.split(".")[0] for value in values)
+    )
+    if not rising or len(values) < 2:
+        return False
+    counted = list(values) == [str(count) for count in range(len(values))]
+    return counted or all(map(_YEAR.fullmatch, values)) or len(values) >= _LONG_SERIES
 
 
 def _is_name(cell: str) -> bool:

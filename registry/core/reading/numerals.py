@@ -1,41 +1,71 @@
 """Numbers as people write them: with a decimal point or comma, and perhaps with thousands set apart."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import blank_out, flags, holds, numbers, text_bytes
+from registry.core.arrays import blank_out, flags, holds, numbers, scalar, text_bytes, try_cast
 
 POINT, COMMA = ".", ","
 
 _OTHER = {POINT: COMMA, COMMA: POINT}
 _SPACES = " \u00a0\u202f\u2009'’"
-_SIGN = "[-+−]?"
+# Accountants write a negative number in brackets, and some systems put the minus last.
+_SIGN, _SIGN_AFTER = "[-+−–(]?", "[-)]?"
+_CURRENCIES = "$€£¥₹"
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
+_NEGATED = r"^\((.*)\)$|^(.*)-$"
+_FULL_WIDTH_LEAD = 0xEF
 _PLAIN = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$|^[-+]?(?i:inf|infinity)$"
 # In these two, @ stands for a mark. `1,234` is a little over one or over a thousand; `1,234,567` is only the latter.
-_EITHER_WAY = f"^{_SIGN}[1-9][0-9]{{0,2}}@[0-9]{{3}}$"
-_GROUPED_TWICE = f"^{_SIGN}[1-9][0-9]{{0,2}}(?:@[0-9]{{2,3}})+@[0-9]{{3}}$"
+_EITHER_WAY = f"^{_SIGN}[1-9][0-9]{{0,2}}@[0-9]{{3}}{_SIGN_AFTER}$"
+_GROUPED_TWICE = f"^{_SIGN}[1-9][0-9]{{0,2}}(?:@[0-9]{{2,3}})+@[0-9]{{3}}{_SIGN_AFTER}$"
 
 
 def parse_numbers(cells: pa.Array, decimal: str) -> np.ndarray:
     """Each trimmed cell as a float, NaN where it is missing or no number."""
     if decimal == COMMA:
         cells = _swap_marks(cells)
-    with suppress(pa.ArrowInvalid):
-        cells.slice(0, 16).cast(pa.float64())  # A cast that fails on every cell is slow, so try a few first.
-        return numbers(cells.cast(pa.float64()))
+    if (plain := try_cast(cells, pa.float64())) is not None:
+        return numbers(plain)
     is_plain = _matches(cells, _PLAIN)
     values = numbers(blank_out(cells, ~is_plain).cast(pa.float64()))
     dressed = pc.match_substring_regex(blank_out(cells, is_plain), _written_with(POINT))
     if dressed.true_count:
         bare = pc.replace_substring_regex(cells.filter(dressed), f"[,{_SPACES}]", "")
+        bare = pc.replace_substring_regex(pc.replace_substring_regex(bare, "[−–]", "-"), _NEGATED, r"-\1\2")
         values = values.copy()
-        values[flags(dressed)] = numbers(pc.replace_substring(bare, "−", "-").cast(pa.float64()))
+        values[flags(dressed)] = numbers(blank_out(bare, ~_matches(bare, _PLAIN)).cast(pa.float64()))
     return values
+
+
+def with_ascii_digits(cells: pa.Array) -> pa.Array:
+    """Full-width digits and marks, as East Asian keyboards type them, in their ordinary form."""
+    if not len(data := text_bytes(cells)[0]) or data.max() < _FULL_WIDTH_LEAD:
+        return cells
+    return pc.if_else(
+        pc.match_substring_regex(cells, "^[-+.,0-9－＋．，０-９]+$"), pc.utf8_normalize(cells, "NFKC"), cells
+    )
+
+
+def symbols_in(cells: pa.ChunkedArray) -> list[str]:
+    """The per cent and currency signs that occur in a column."""
+    found: set[str] = set()
+    for chunk in cells.chunks:
+        content = text_bytes(chunk)[0].tobytes()
+        found.update(
+            symbol for symbol in f"%{_CURRENCIES}" if (sign := symbol.encode())[0] in content and sign in content
+        )
+    return sorted(found)
+
+
+def without_symbol(cells: pa.ChunkedArray, symbol: str) -> pa.ChunkedArray:
+    """The numbers beside this symbol, and nothing readable where it is not."""
+    marked = pc.match_substring(cells, symbol)
+    bare = pc.replace_substring_regex(cells, f"^({_SIGN})[{symbol}][{_SPACES}]?|[{_SPACES}]?[{symbol}]$", r"\1")
+    return pc.if_else(marked, bare, scalar(symbol))
 
 
 def proven_marks(cells: pa.ChunkedArray) -> set[str]:
@@ -68,7 +98,9 @@ def _written_with(decimal: str) -> str:
     thousands = _OTHER[decimal]
     grouped = f"[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+"
     in_lakhs = f"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
-    return f"^{_SIGN}(?:(?:[0-9]+|{grouped}|{in_lakhs})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}$"
+    return (
+        f"^{_SIGN}(?:(?:[0-9]+|{grouped}|{in_lakhs})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}{_SIGN_AFTER}$"
+    )
 
 
 def _parts_holding(cells: pa.ChunkedArray, mark: str) -> Iterator[pa.Array]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from registry.core.arrays import from_numpy, numbers, texts, whole
 from registry.core.errors import InputError
-from registry.core.reading.columns import trimmed
+from registry.core.reading.cleaning import trimmed
 from registry.core.reading.grid import Grid
 from registry.core.reading.layout import column_names
 from registry.core.reading.settings import Limits
@@ -71,7 +71,7 @@ def _unpacked_size(column: pa.ChunkedArray) -> int:
 
 
 def _simplified(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The column as integers, floats, booleans, times or trimmed text."""
+    """The column as integers, decimals, floats, booleans, times or trimmed text."""
     return pa.chunked_array([_simplified_chunk(chunk) for chunk in column.chunks or [whole(column)]])
 
 
@@ -79,7 +79,7 @@ def _simplified_chunk(cells: pa.Array) -> pa.Array:
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return _simplified_chunk(cells.dictionary).take(cells.indices)
-    if pa.types.is_integer(kind) or kind in (pa.float64(), pa.bool_()):
+    if pa.types.is_integer(kind) or pa.types.is_decimal(kind) or kind in (pa.float64(), pa.bool_()):
         return cells
     if pa.types.is_floating(kind):
         # By way of text, so that a single-precision 0.1 is 0.1 and not 0.10000000149.

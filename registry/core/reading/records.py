@@ -4,28 +4,13 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO
 
 from registry.core.errors import InputError
 from registry.core.reading.layout import Row
-
-MAX_ROW_LENGTH = 2**22
+from registry.core.reading.text import MAX_ROW_LENGTH
 
 # The module has one limit for the whole process, and by default it refuses a cell of 128 KiB.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
-
-
-def bounded_lines(text: IO[str]) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_LENGTH), ""), 1):
-        if len(line) == MAX_ROW_LENGTH:
-            raise InputError(f"The row on line {number} is longer than the limit of {MAX_ROW_LENGTH:,} characters.")
-        if "\0" in line:
-            raise InputError(
-                f"The file is binary, not text: line {number} holds a zero byte. Use CSV, Parquet or an Excel "
-                "workbook; or, if it is text in UTF-16, name that encoding.",
-                setting="encoding",
-            )
-        yield line.removeprefix("\ufeff").rstrip("\x1a") if number == 1 or "\x1a" in line else line
 
 
 def records(lines: Iterable[str], delimiter: str, *, checked: bool = True) -> Iterator[Row]:

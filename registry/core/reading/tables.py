@@ -1,5 +1,6 @@
 """From a file to a table of numbers, text, booleans and times."""
 
+import re
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,11 +15,12 @@ from registry.core.reading.columns import ReadColumn, read_column, read_floats, 
 from registry.core.reading.files import TableFile, open_file
 from registry.core.reading.settings import ReadSettings
 from registry.core.roles import Roles, resolve_roles
-from registry.core.table import SHORT, Kind, unreadable_name
+from registry.core.table import SHORT, Kind, headers, kind_of, unreadable_name
 
 DEFAULTS = ReadSettings()
 #: Below this, threads spend longer waiting for each other than they save.
 _THREADED_ROWS = 50_000
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_headers(path: Path | str, settings: ReadSettings = DEFAULTS) -> list[str]:
@@ -68,10 +70,22 @@ def _read(
     refuse_ambiguity(columns, usual_mark=grid.usual_mark)
     table = {name: column.values for name, column in columns.items()}
     table |= {unreadable_name(name): found.unreadable for name, found in columns.items() if found.unreadable}
-    if grid.short is not None:
+    if grid.short is not None and grid.short.any():
         table[SHORT] = from_numpy(grid.short)
     pa.default_memory_pool().release_unused()
-    return pa.table(table)
+    _refuse_totals(read := pa.table(table))
+    return read
+
+
+def _refuse_totals(table: pa.Table) -> None:
+    """A spreadsheet's row of totals would pass for the largest observation."""
+    last = table.slice(table.num_rows - 1)
+    words = (as_text(last[name])[0].as_py() for name in table.column_names if kind_of(table, name) is Kind.TEXT)
+    if not any(_TOTAL.fullmatch(word or "") for word in words):
+        return
+    amounts = (numbers(table[name]) for name in headers(table) if kind_of(table, name) is Kind.NUMBER)
+    if any(values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3) for values in amounts):
+        raise InputError("The last row holds the totals of the rows above it, not an observation. Remove it.")
 
 
 def _converted(column: pa.ChunkedArray, wanted: Kind | None, settings: ReadSettings) -> ReadColumn:
@@ -82,6 +96,7 @@ def _converted(column: pa.ChunkedArray, wanted: Kind | None, settings: ReadSetti
         if wanted is None:
             return read_floats(values)
         column = from_numpy(values, np.isnan(values))
-    if wanted is Kind.TEXT or (wanted is Kind.TIME and not pa.types.is_timestamp(column.type)):
+    may_be_dates = wanted is Kind.TIME and not pa.types.is_timestamp(column.type)
+    if wanted is Kind.TEXT or may_be_dates or pa.types.is_decimal(column.type):
         return read_column(pa.chunked_array([as_text(column)]), wanted, ReadSettings(decimal="."))
     return read_floats(numbers(column)) if pa.types.is_integer(column.type) else ReadColumn(whole(column))

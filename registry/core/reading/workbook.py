@@ -1,6 +1,5 @@
 """Excel workbooks, read as the rows of text that a person sees in a sheet."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,21 +7,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from registry.core.arrays import EXACT_INTEGERS
 from registry.core.errors import InputError
+from registry.core.reading.archive import check_archive
 from registry.core.reading.grid import Grid, filled_rows, gather
 from registry.core.reading.layout import HEAD_ROWS, Row, find_header, header_names
 from registry.core.reading.numerals import POINT
 from registry.core.reading.settings import Limits, ReadSettings
-
-#: The address of a cell that is not closed at once, and so has content.
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]*(?<!/)>""")
-#: The library holds a sheet as a full rectangle, at this many bytes a cell.
-_CELL_BYTES = 32
 
 
 class WorkbookFile:
@@ -32,7 +26,7 @@ class WorkbookFile:
             self._sheet = _chosen_sheet(book, settings.sheet)
         head = list(islice(self._rows(), HEAD_ROWS))
         self._header = find_header(head, limits)
-        self.headers = list(header_names(self._header, head).values())
+        self.headers = header_names(self._header, head)
 
     def grid(self) -> Grid:
         return gather(self._header, self._rows(), self._limits)
@@ -66,40 +60,11 @@ def _opened(path: Path, limits: Limits) -> Iterator[CalamineWorkbook]:
     try:
         with path.open("rb") as file:
             if file.read(2) == b"PK":
-                _check_archive(file, limits)
+                check_archive(file, limits)
             file.seek(0)
             yield CalamineWorkbook.from_filelike(file)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         raise InputError("The workbook is truncated, damaged or locked with a password. Save it again.") from None
-
-
-def _check_archive(file: IO[bytes], limits: Limits) -> None:
-    """Refuse what would not fit in memory, before the library sets out to hold it."""
-    with zipfile.ZipFile(file) as archive:
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError("The file is a zip archive, but no Excel workbook. Unpack it, or save it as .xlsx or CSV.")
-        for member in archive.infolist():
-            # Reading a member to its end fails if it is larger than it declared.
-            with archive.open(member) as content:
-                rows, columns = _span(content)
-            limits.check_columns(columns)
-            limits.check_unpacked(rows * columns * _CELL_BYTES)
-
-
-def _span(content: IO[bytes]) -> tuple[int, int]:
-    """The last row and the last column in which a sheet's XML has a filled cell."""
-    rows, columns, rest = 0, 0, b""
-    while block := content.read(2**20):
-        if addresses := _FILLED_CELL.findall(rest + block):
-            letters, digits = map(set, zip(*addresses, strict=True))
-            rows, columns = max(rows, *map(int, digits)), max(columns, *map(_column_number, letters))
-        rest = block[-256:]
-    return rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
 def _visible_sheets(book: CalamineWorkbook) -> list[str]:
@@ -116,9 +81,10 @@ def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     if wanted is not None:
         # Excel does not tell sheet names apart by case.
         if found := [name for name in book.sheet_names if name.casefold() == str(wanted).casefold()]:
-            return book.get_sheet_by_name(found[0])
+            return book.get_sheet_by_name(found[0], load_merged_cells=False)
         raise InputError(f"The workbook has no sheet “{wanted}”. It has {listed}.", setting="sheet")
-    filled = list(islice((sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height), 2))
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    filled = list(islice((sheet for sheet in sheets if sheet.height), 2))
     if len(filled) > 1:
         raise InputError(f"The workbook has several sheets: {listed}. Name the sheet to read.", setting="sheet")
     if not filled:
