@@ -1,0 +1,1 @@
+"""Seeded measurements. Each module runs as `python -m benchmarks.NAME` and prints a Markdown table."""
