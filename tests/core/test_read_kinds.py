@@ -64,6 +64,7 @@ def test_a_stray_cell_is_missing_and_its_text_is_kept(read, stray, distinct):
         (["a", "b", "1,234"], "text"),
         (["$1", "€2"], "text"),
         (["20250301", "20250302"], "number"),
+        (["1.2.10", "2.11.12"], "text"),
         (["10-20-30", "40-50-60"], "text"),
         (["2025-03-01"] * 10 + ["soon"], "time"),
     ],

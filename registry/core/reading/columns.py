@@ -119,7 +119,8 @@ def refuse_ambiguity(columns: dict[str, ReadColumn], *, usual_mark: str | None) 
     Other columns, or failing them the file's `usual_mark`, can confirm that a mark is decimal. That it sets
     thousands apart is believed only of the column's own cells or of the user.
     """
-    shown = {mark for column in columns.values() for mark in column.proven} or {usual_mark}
+    shown: set[str | None] = {mark for column in columns.values() for mark in column.proven}
+    shown = shown or {usual_mark}
     for name, column in columns.items():
         if column.ambiguous_dates:
             raise InputError(

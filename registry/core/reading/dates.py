@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 from registry.core.arrays import blank_out, flags, from_numpy, missing, numbers, texts, try_cast, whole
 from registry.core.table import TIME_TYPE
 
-_MONTHS = ("january", "february", "march", "april", "may", "june")
-_MONTHS += ("july", "august", "september", "october", "november", "december")
-_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)}
 
 _CLOCK = (
     r"(?:(?:t|,? +(?:at )?)(?P<hour>\d\d?)"
@@ -38,6 +37,7 @@ _SPELLINGS = (
     r"^(?P<month>\d\d?)[-/](?P<year>\d{4})$",
     rf"^{_NAME},?[-/ ](?P<year>\d{{4}})$",
 )
+_VERSION_NUMBER = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 #: As in POSIX, the two-digit years 69 to 99 are in the twentieth century.
 _CENTURY_PIVOT = 69
 
@@ -70,7 +70,8 @@ def parse_times(cells: pa.ChunkedArray, weights: np.ndarray | None, day_first: b
 
 def look_like_dates(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """Whether each cell has the shape of a date, possible or not."""
-    return flags(pc.match_substring_regex(cells, "|".join(_SPELLINGS), ignore_case=True))
+    shaped = flags(pc.match_substring_regex(cells, "|".join(_SPELLINGS), ignore_case=True))
+    return shaped & ~flags(pc.match_substring_regex(cells, _VERSION_NUMBER))
 
 
 def look_like_compact_dates(cells: pa.ChunkedArray) -> np.ndarray:

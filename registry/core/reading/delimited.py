@@ -34,7 +34,7 @@ class DelimitedFile:
         lines = _first_lines(file)
         heads = {delimiter: _head(lines, delimiter) for delimiter in DELIMITERS}
         self._delimiter = max(heads, key=lambda delimiter: _fit(heads[delimiter], delimiter))
-        self._head = list(islice(self._rows(), len(heads[self._delimiter]) or HEAD_ROWS))
+        self._head = list(islice(self._rows(), len(heads[self._delimiter])))
         line, names = find_header(self._head, limits)
         self._header = Row(line, [re.sub(_GUARD, r"\1", name) for name in names])
         self.headers = header_names(self._header, self._head)

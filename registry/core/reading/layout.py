@@ -48,7 +48,7 @@ def header_position(rows: Sequence[Row]) -> int:
 def find_header(rows: Sequence[Row], limits: Limits) -> Row:
     """The header among a file's first filled rows, its cells trimmed and ending at the last name."""
     if not rows:
-        raise InputError("The file is empty.")
+        raise InputError("The file is empty, or begins with nothing but blank rows.")
     place = header_position(rows)
     line, cells = rows[place]
     limits.check_columns(extent(cells))
