@@ -107,9 +107,7 @@ def _write(table: pa.Table, path: Path) -> None:
 
 
 def _show(summary: dict[str, Any]) -> None:
-    design = summary["design"]
-    size = f", blocks of side {design['block_size']:g}" if design["block_size"] else ""
-    click.echo(f"{splitting.STRATEGIES[design['strategy']].title} (seed {design['seed']}{size})\n")
+    click.echo(f"{splitting.describe(summary)}.\n")
     lines = splitting.summary_grid(summary)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:

@@ -29,8 +29,10 @@ def _objections(rows: Rows, train: np.ndarray, held: np.ndarray) -> Iterator[tup
         yield Drop.MIXED, train & sharing_a_unit(rows, held)
     if design.chronological:
         yield Drop.GAP, train & (rows.times >= rows.times[held].min() - rows.gap)
-    if (design.chronological or design.cutoff) and rows.label_times is not None:
-        yield Drop.LATE_LABEL, _late(rows, rows.label_times, train, held)
+    if design.chronological and rows.label_times is not None:
+        yield Drop.LATE_LABEL, past_the_cutoff(rows) | (train & ~(rows.label_times <= rows.times[held].min()))
+    elif design.cutoff:
+        yield Drop.LATE_LABEL, past_the_cutoff(rows)
     if design.buffer:
         yield Drop.BUFFER, near(rows, train, held)
 
@@ -48,11 +50,8 @@ def near(rows: Rows, asked: np.ndarray, others: np.ndarray) -> np.ndarray:
     return close
 
 
-def _late(rows: Rows, label_times: np.ndarray, train: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """A label with no time never arrived, and one that arrives at the cutoff is in time."""
-    late = np.zeros(len(rows), dtype=bool)
-    if rows.design.cutoff:
-        late |= ~(label_times <= rows.instant(rows.design.cutoff, "cutoff"))
-    if rows.design.chronological:
-        late |= train & ~(label_times <= rows.times[held].min())
-    return late
+def past_the_cutoff(rows: Rows) -> np.ndarray:
+    """The rows whose label misses the fit cutoff. One with no time never arrived; one at the cutoff is in time."""
+    if not rows.design.cutoff or rows.label_times is None:
+        return np.zeros(len(rows), dtype=bool)
+    return ~(rows.label_times <= rows.instant(rows.design.cutoff, "cutoff"))

@@ -46,23 +46,28 @@ def imported_folds(rows: Rows) -> Assignment:
     return Assignment([names[at] for at in validated], index[codes], rows.design.chronological)
 
 
-def with_fold_file(table: pa.Table, listing: pa.Table, id_columns: Sequence[str]) -> pa.Table:
-    """The table with the folds of a file that lists IDs and folds. Its cells must have been read as text."""
-    index = HeaderIndex(headers(listing))
+def fold_listing(file: pa.Table, id_columns: Sequence[str]) -> pa.Table:
+    """The IDs and folds of a file that was read as text. It may spell its IDs in the table's own columns."""
+    index = HeaderIndex(headers(file))
     own = [found for found in map(index.find, id_columns) if found]
     id_names = own if own and len(own) == len(id_columns) else [_one_of(index, ID_HEADERS)]
-    folds = arrays.as_text(listing[_one_of(index, FOLD_HEADERS)])
-    ids, folds = joined_text(listing, id_names).filter(folds.is_valid()), folds.drop_null()
+    folds = arrays.as_text(file[_one_of(index, FOLD_HEADERS)])
+    ids = joined_text(file, id_names).filter(folds.is_valid())
     if ids.null_count or len(ids.unique()) < len(ids):
         raise InputError("The fold file has blank or repeated IDs. List each row once.", setting="file")
-    found = pc.index_in(arrays.as_text(table[ID]), ids)
+    return pa.table({ID: ids, FOLD: folds.drop_null()})
+
+
+def with_fold_file(table: pa.Table, listing: pa.Table) -> pa.Table:
+    """The table with the folds of a `fold_listing`, which must cover all its rows."""
+    found = pc.index_in(arrays.as_text(table[ID]), arrays.whole(listing[ID]))
     if found.null_count:
         raise InputError(
             f"The fold file gives no fold to {found.null_count:,} of the {len(table):,} development rows. "
             "List every one, with its ID as the table spells it.",
             setting="file",
         )
-    return with_column(table, FOLD, folds.take(found))
+    return with_column(table, FOLD, listing[FOLD].take(found))
 
 
 def natural_order(names: Sequence[str]) -> list[int]:

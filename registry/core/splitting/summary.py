@@ -9,8 +9,10 @@ from registry.core.claims import Task
 from registry.core.modelling import infer_task
 from registry.core.roles import Roles
 from registry.core.splitting.assignment import Assignment, Drop
+from registry.core.splitting.design import FoldDesign
 from registry.core.splitting.folds import Folds
 from registry.core.splitting.rows import BLOCK, Rows
+from registry.core.splitting.strategies import STRATEGIES
 
 MOST_CLASSES_SHOWN = 8
 
@@ -28,6 +30,23 @@ def summarise(folds: Folds, table: pa.Table, roles: Roles, *, task: Task | None 
             for fold, name in enumerate(assignment.names)
         ],
     }
+
+
+def describe(summary: dict[str, Any]) -> str:
+    """The design in a few words, none of them from the table."""
+    design = FoldDesign.from_json(summary["design"])
+    count = len(summary["folds"]) // design.repeats
+    parts = [
+        STRATEGIES[design.strategy].title,
+        f"{count} folds" * (count > 1),
+        f"repeated {design.repeats} times" * (design.repeats > 1),
+        f"{design.inner_folds} inner folds" * bool(design.inner_folds),
+        f"blocks of side {design.block_size:,g}" if design.block_size else "",
+        f"a buffer of {design.buffer:,g}" * bool(design.buffer),
+        f"a gap of {design.gap:,g}" * bool(design.gap),
+        "mixed rows dropped" * design.crossed,
+    ]
+    return "; ".join(filter(None, parts))
 
 
 def summary_grid(summary: dict[str, Any]) -> list[list[str]]:

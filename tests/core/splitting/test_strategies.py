@@ -7,7 +7,15 @@ import pytest
 from registry.core.claims import Claim, Task
 from registry.core.errors import InputError
 from registry.core.roles import Roles
-from registry.core.splitting import FoldDesign, default_design, fits, make_folds, summarise, with_fold_file
+from registry.core.splitting import (
+    FoldDesign,
+    default_design,
+    fits,
+    fold_listing,
+    make_folds,
+    summarise,
+    with_fold_file,
+)
 from tests.core.splitting.studies import ROLES, days, events_at_stations, survey, table_of, values
 
 TABLE = survey()
@@ -145,7 +153,7 @@ def test_imported_folds_train_only_on_the_past_under_a_future_claim():
 def test_a_fold_file_is_matched_by_id():
     roles = Roles(id=("id",), target="target")
     listing = pa.table({"Observation ID": ["c", "sealed", "a", "b"], "Fold": ["1", None, "2", "train"]})
-    table = with_fold_file(table_of(roles, id=list("abc"), target=np.arange(3.0)), listing, roles.id)
+    table = with_fold_file(table_of(roles, id=list("abc"), target=np.arange(3.0)), fold_listing(listing, roles.id))
     assert make_folds(table, roles, FoldDesign(strategy="imported")).labels().to_pylist() == ["2", "train", "1"]
 
 
@@ -153,7 +161,7 @@ def test_a_fold_file_is_matched_by_id():
 def test_a_fold_file_must_list_each_row_once(ids, words):
     table = table_of(Roles(id=("id",), target="target"), id=list("abc"), target=np.arange(3.0))
     with pytest.raises(InputError, match=words):
-        with_fold_file(table, pa.table({"id": list(ids), "fold": list(ids)}), ["id"])
+        with_fold_file(table, fold_listing(pa.table({"id": list(ids), "fold": list(ids)}), ["id"]))
 
 
 @pytest.mark.parametrize(
