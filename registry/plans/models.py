@@ -101,6 +101,9 @@ class PlanVersion(AppendOnly):
     #: The number of the ledger entry that records it.
     entry = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
+    #: Written once, since the ledger records their checksums.
+    markdown = models.TextField()
+    anonymous_markdown = models.TextField()
 
     task_card = models.ForeignKey(TaskCard, models.PROTECT, related_name="+")
     contract = models.ForeignKey(TargetContract, models.PROTECT, related_name="+")

@@ -1,0 +1,52 @@
+from typing import Any
+
+from django import forms
+
+from registry.evidence.history import TOPICS
+from registry.experiments.models import Experiment, Role
+from registry.experiments.versions import LONGEST_PROSE
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Search titles", required=False, max_length=200, widget=forms.SearchInput)
+    role = forms.ChoiceField(label="Your role", choices=[("", "Any role"), *Role.choices], required=False)
+
+
+class HistoryForm(forms.Form):
+    topic = forms.ChoiceField(
+        choices=[("", "Everything"), *((key, it[0]) for key, it in TOPICS.items())], required=False
+    )
+    actor = forms.ChoiceField(label="Person", required=False)
+    before = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+
+    def __init__(self, data: Any, *, experiment: Experiment) -> None:
+        super().__init__(data)
+        members = experiment.memberships.values_list("user_id", "user__username")
+        self.fields["actor"].choices = [("", "Anyone"), *members]  # type: ignore[attr-defined]
+
+
+class CopyForm(forms.Form):
+    title = forms.CharField(label="Title of the new experiment", max_length=200)
+
+
+class LinkForm(forms.Form):
+    name = forms.CharField(
+        label="Who it is for", max_length=100, help_text="Only owners see this. For example: journal."
+    )
+    anonymous = forms.BooleanField(label="Anonymous, for blind review", required=False, initial=True)
+
+
+class PublishForm(forms.Form):
+    opens_on = forms.DateField(
+        label="Public from",
+        required=False,
+        widget=forms.DateInput(attrs={"type": "date"}),
+        help_text="Leave it blank to publish now. Until that day (UTC) you can move it or call it off.",
+    )
+    anonymous = forms.BooleanField(label="Leave out names", required=False)
+
+
+class WithdrawForm(forms.Form):
+    reason = forms.CharField(
+        widget=forms.Textarea, max_length=LONGEST_PROSE, help_text="Everyone with a link can read it."
+    )

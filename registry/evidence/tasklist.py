@@ -1,0 +1,55 @@
+"""Every step of an experiment, how it stands, and which comes next."""
+
+from dataclasses import dataclass
+
+from predictors.steps import predictors_step
+from registry.experiments.models import Experiment
+from registry.experiments.steps import Move, Step, target_step, task_step
+from registry.folds.steps import folds_step, reserve_step
+from registry.tables.steps import table_step
+
+_PHASES = {
+    "Prepare": (task_step, target_step, table_step, reserve_step, predictors_step, folds_step),
+}
+_TONES = {"Done": "good", "In review": "warning", "Working": "busy", "In progress": "busy"}
+
+
+@dataclass(frozen=True)
+class Task:
+    phase: str
+    step: Step
+
+    @property
+    def move(self) -> Move | None:
+        """Whose move it is. Work in hand comes first, since it may change what else is asked."""
+        moves = {blocker.move for blocker in self.step.blockers if not self.step.needs}
+        return next((move for move in (Move.FOLDLOCK, Move.ANALYST, Move.REVIEWER) if move in moves), None)
+
+    @property
+    def state(self) -> str:
+        if self.step.needs:
+            return "Cannot start yet"
+        if self.move is None:
+            return "Done" if self.step.summary else "Optional"
+        waiting = {Move.REVIEWER: "In review", Move.FOLDLOCK: "Working"}
+        return waiting.get(self.move, "In progress" if self.step.summary else "To do")
+
+    @property
+    def tone(self) -> str:
+        return _TONES.get(self.state, "")
+
+    @property
+    def url(self) -> str:
+        """Where the next thing can be done."""
+        return next((blocker.url for blocker in self.step.blockers if blocker.move == self.move), self.step.url)
+
+
+def tasks_of(experiment: Experiment) -> list[Task]:
+    return [Task(phase, step(experiment)) for phase, steps in _PHASES.items() for step in steps]
+
+
+def next_task(tasks: list[Task], may: dict[str, bool]) -> Task | None:
+    """The first that is under way. For someone who only reviews, one that waits for them comes before it."""
+    pending = [task for task in tasks if task.move]
+    theirs = [task for task in pending if task.move == Move.REVIEWER and may["review"] and not may["write"]]
+    return next(iter(theirs + pending), None)

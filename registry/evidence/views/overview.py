@@ -1,0 +1,50 @@
+"""The list of experiments, and each one's home page and history."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from registry.evidence import history as ledger
+from registry.evidence.forms import HistoryForm, SearchForm
+from registry.evidence.tasklist import next_task, tasks_of
+from registry.evidence.verdicts import verdict_of
+from registry.experiments.models import Experiment
+from registry.experiments.pages import PageRequest, experiment_page, page_of
+from registry.experiments.steps import Move
+from registry.seal.models import Round
+
+LINES_ON_A_PAGE = 50
+
+
+def experiments(request: PageRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    form.is_valid()
+    mine = Experiment.objects.visible_to(request.user).only("title", "created_at")
+    for word in form.cleaned_data.get("q", "").split():
+        mine = mine.filter(title__icontains=word)
+    if role := form.cleaned_data.get("role"):
+        mine = mine.filter(role=role)  # type: ignore[misc]
+    page = page_of(request, mine, size=25)
+    rounds = {round.experiment_id: round for round in Round.objects.filter(experiment__in=[it.id for it in page])}
+    return render(request, "evidence/experiments.html", {"form": form, "page": page, "rounds": rounds})
+
+
+@experiment_page()
+def home(request: PageRequest, experiment: Experiment) -> HttpResponse:
+    tasks = tasks_of(experiment)
+    context = {
+        "verdict": verdict_of(experiment),
+        "tasks": tasks,
+        "next": next_task(tasks, request.may),
+        "is_working": any(task.move == Move.FOLDLOCK for task in tasks),
+    }
+    return render(request, "evidence/home.html", context)
+
+
+@experiment_page()
+def history(request: PageRequest, experiment: Experiment) -> HttpResponse:
+    form = HistoryForm(request.GET, experiment=experiment)
+    form.is_valid()
+    found = list(ledger.select(experiment, **form.cleaned_data)[: LINES_ON_A_PAGE + 1])
+    older = found[-2].number if len(found) > LINES_ON_A_PAGE else None
+    context = {"form": form, "lines": ledger.lines(found[:LINES_ON_A_PAGE]), "older": older}
+    return render(request, "evidence/history.html", context)
