@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import uuid
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -42,13 +43,14 @@ def wait_for(condition: Callable[[], T | None], *, seconds: float = 120, pause: 
 
 
 class Server:
-    """A process with a folder and a port of its own, which last until the `with` block ends."""
+    """A process with a folder and a port of its own, which runs until the `with` block ends."""
 
     stop_signal = signal.SIGTERM
     process: psutil.Popen
 
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="foldlock-server-"))
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
         self.port = free_port()
         self.options: dict[str, Any] = {}
 
@@ -83,7 +85,6 @@ class Server:
 
     def __exit__(self, *error: object) -> None:
         self.stop()
-        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 class Redis(Server):

@@ -76,14 +76,14 @@ class Site(Server):
 
 
 class Worker(Server):
-    def __init__(self, site: Site, *arguments: str, **environment: str) -> None:
+    def __init__(self, site: Site, *, core: int | None = None, **environment: str) -> None:
         super().__init__()
-        self.arguments = arguments
+        self.pinning = [] if core is None else ["taskset", "--cpu-list", str(core)]
         self.heartbeat = self.folder / "heartbeat"
         self.options = {"env": site.environment | {"FOLDLOCK_HEARTBEAT": str(self.heartbeat)} | environment}
 
     def command(self) -> list[str]:
-        return [*FOLDLOCK, "worker", *self.arguments]
+        return [*self.pinning, *FOLDLOCK, "worker"]
 
     def answers(self) -> bool:
         return self.heartbeat.exists()

@@ -1,0 +1,111 @@
+"""Simulated people in teams of five, each with a browser session, who pause for a second between actions."""
+
+import random
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from benchmarks.site import Site, body, finish, new_experiment, upload
+
+HEADER = ("Requests", "Of which writes", "Errors", "Median, ms", "95%, ms", "Large audits")
+ROLES = ("owner", "analyst", "analyst", "reviewer", "viewer")
+PAGES = ("/", "/inbox/", "/{}/", "/{}/task/", "/{}/table/", "/{}/audit/", "/{}/proposals/", "/{}/history/")
+
+SIGN_IN = """
+from django.test import Client
+from registry.experiments.accounts import create_user
+for name in {names!r}:
+    (client := Client()).force_login(create_user(username=name))
+    print(client.session.session_key)
+"""
+
+
+def signed_in(site: Site, names: list[str]) -> list[httpx.Client]:
+    csrf = "x" * 32
+    options = {"base_url": site.url, "headers": {"X-CSRFToken": csrf}, "timeout": 60, "trust_env": False}
+    sessions = site.shell(SIGN_IN.format(names=names)).split()
+    return [httpx.Client(cookies={"sessionid": session, "csrftoken": csrf}, **options) for session in sessions]
+
+
+@dataclass
+class Person:
+    browser: httpx.Client
+    experiment: str
+    chance: random.Random
+    #: Each answer's method, status and seconds.
+    answers: list[tuple[str, int, float]] = field(default_factory=list)
+
+    def request(self, method: str, path: str, **content: object) -> httpx.Response:
+        response = self.browser.request(method, path.format(self.experiment), **content)
+        self.answers.append((method, response.status_code, response.elapsed.total_seconds()))
+        time.sleep(1)
+        return response
+
+    def read(self) -> None:
+        self.request("GET", self.chance.choice(PAGES))
+
+    def edit_task_card(self) -> None:
+        self._edit("/{}/task/", claim="new-row", decision=f"Which of {self.chance.random()} plots to mow")
+
+    def edit_contract(self) -> None:
+        self._edit("/{}/target/", name="height", type="regression", definition=f"{self.chance.random()} readings")
+
+    def propose(self) -> None:
+        exclusion = {"action": "exclude", "reason": "outside_domain", "evidence": "Outside the survey"}
+        self.request("POST", "/api/v1/{}/decisions/", json=exclusion | {"ids": [f"visit-{len(self.answers)}"]})
+
+    def approve(self) -> None:
+        if waiting := re.search(r'name="chosen" value="([^"]+)"', self.request("GET", "/inbox/").text):
+            self._submit("/inbox/", {"chosen": waiting[1], "outcome": "approved"})
+
+    def _edit(self, path: str, **fields: str) -> None:
+        [version] = re.findall(r'name="version" value="(\d+)"', self.request("GET", path).text)
+        self._submit(path, {"version": version, **fields})
+
+    def _submit(self, path: str, fields: dict[str, str]) -> None:
+        if self.request("POST", path, data=fields).status_code == 200:
+            raise RuntimeError(f"The form at {path} was not accepted.")
+
+    def spend(self, seconds: float, task: Callable[["Person"], None]) -> None:
+        end = time.monotonic() + seconds
+        time.sleep(self.chance.random())
+        while time.monotonic() < end:
+            (task if self.chance.random() < 0.25 else Person.read)(self)
+
+
+TASKS = (Person.edit_task_card, Person.edit_contract, Person.propose, Person.approve, Person.read)
+
+
+def measure(site: Site, users: int, large: Path, small: Path, seconds: float) -> tuple[object, ...]:
+    api, people = site.api("uploader"), _people(site, users, small)
+    accepted, audits = upload(api, new_experiment(api), large), 0
+    with ThreadPoolExecutor(users) as threads:
+        busy = [threads.submit(person.spend, seconds, TASKS[place % 5]) for place, person in enumerate(people)]
+        while not all(future.done() for future in busy):
+            following = upload(api, new_experiment(api), large)
+            finish(api, accepted)
+            accepted, audits = following, audits + 1
+    for future in busy:
+        future.result()
+    methods, statuses, times = map(np.array, zip(*(a for person in people for a in person.answers), strict=True))
+    median, slow = np.quantile(times, [0.5, 0.95]) * 1000
+    return len(times), np.sum(methods == "POST"), np.sum(statuses >= 400), f"{median:.0f}", f"{slow:.0f}", audits
+
+
+def _people(site: Site, users: int, table: Path) -> list[Person]:
+    names = [f"{ROLES[number % 5]}{number}" for number in range(users)]
+    api, people = site.api("uploader"), []
+    for number, (name, browser) in enumerate(zip(names, signed_in(site, names), strict=True)):
+        if number % 5 == 0:
+            experiment = new_experiment(api)
+            finish(api, upload(api, experiment, table))
+            finish(api, api.post(f"{experiment}/final-test/reserve/", json={"strategy": "imported"}))
+        body(api.post(f"{experiment}/members/", json={"username": name, "role": ROLES[number % 5]}))
+        people.append(Person(browser, experiment, random.Random(number)))
+    return people
