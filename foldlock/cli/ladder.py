@@ -1,6 +1,7 @@
 """`foldlock ladder`: one model under every validation design that a file allows."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +10,8 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from foldlock.cli.options import LocalFile, table_options
+from predictors.eligibility import Columns, why_unusable
+from predictors.importing import read_register
 from registry.core import arrays
 from registry.core.claims import Task
 from registry.core.errors import InputError
@@ -26,9 +29,12 @@ from registry.core.table import EXCLUDED, SIDE, Side, headers
 @click.option("--model", type=click.Choice(list(CANDIDATES)), default="random-forest", show_default=True)
 @click.option("--metric", type=click.Choice(list(METRICS)), help="By default r2, roc-auc or balanced-accuracy.")
 @click.option("--task", type=click.Choice([task.value for task in Task]), help="By default, what the target suggests.")
+@click.option("--register", type=click.Path(path_type=Path), help="Use only the predictors that it makes eligible.")
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(local: LocalFile, model: str, metric: str | None, task: str | None, seed: int, output: str) -> None:
+def command(
+    local: LocalFile, model: str, metric: str | None, task: str | None, register: Path | None, seed: int, output: str
+) -> None:
     """Score one model on random rows, and on new groups, sites, regions and periods."""
     table, roles = _development_rows(local), local.roles
     labels = table[roles.target]
@@ -36,7 +42,7 @@ def command(local: LocalFile, model: str, metric: str | None, task: str | None, 
     with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", leave=False, disable=None) as bar:
         ladder = validation_ladder(
             Study(table, roles, target),
-            Workflow(model, features=roles.predictor_columns(headers(table)), seed=seed),
+            Workflow(model, features=_predictors(local, register), seed=seed),
             metric=require_metric(metric, target.task) if metric else default_metric(target.task),
             claim=local.claim,
             buffer=local.buffer,
@@ -54,6 +60,18 @@ def _development_rows(local: LocalFile) -> pa.Table:
     if not len(table):
         raise InputError("The file has no included development row with a target.")
     return table.take(np.argsort(shuffle_keys(table, local.roles)))
+
+
+def _predictors(local: LocalFile, register: Path | None) -> list[str]:
+    names = headers(local.table)
+    predictors = local.roles.predictor_columns(names)
+    if not register:
+        return predictors
+    columns = Columns(names, local.roles.columns("target", "label_time"))
+    eligible = {columns.of(entry) for entry in read_register(register, names) if not why_unusable(entry, columns)}
+    if not eligible.intersection(predictors):
+        raise InputError("The register makes none of the predictors eligible.", setting="register")
+    return [name for name in predictors if name in eligible]
 
 
 def _as_text(ladder: dict[str, Any]) -> str:

@@ -66,3 +66,10 @@ def test_the_text_marks_the_declared_claim_beside_its_question(ladder, plots):
 def test_a_model_that_does_not_suit_the_target_is_unusable_input(ladder, plots):
     result = ladder(plots, "--model", "logistic")
     assert (result.exit_code, "not a model for a regression target" in result.stderr) == (2, True)
+
+
+def test_a_register_keeps_an_ineligible_predictor_off_the_ladder(ladder, plots, tmp_path):
+    header = "predictor,scientific_rationale,available_at_prediction_time,eligibility_status"
+    (register := tmp_path / "r.csv").write_text(f"{header}\nx,A proxy,yes,eligible\nleak,Measured later,no,eligible\n")
+    answer = ladder(plots.assign(leak=plots.target), "--register", str(register), "--format", "json")
+    assert answer["rungs"][1]["score"] < 0
