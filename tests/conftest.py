@@ -55,7 +55,7 @@ def background_jobs(transactional_db):
 
 @pytest.fixture
 def browse(chromium, live_server):
-    """`browse(user)` gives a signed-in page. A script error or a breach of the content security policy fails the test."""
+    """`browse(user)` gives a signed-in page. A script error or a breach of the content policy fails the test."""
     from django.test import Client
 
     contexts, complaints = [], []

@@ -2,7 +2,8 @@ from django.conf import settings
 from django.core.mail import send_mass_mail
 
 from registry.experiments.models import User
-from registry.jobs.registry import Run, job
+from registry.jobs.registry import job
+from registry.jobs.running import Run
 from registry.reviews.models import Proposal
 
 

@@ -77,7 +77,7 @@ def draft(experiment: Experiment, table: pa.Table, wanted: np.ndarray, dropped: 
     wanted[(wanted == Side.DEVELOPMENT) & held.shares_id(held.ids[wanted == Side.TEST])] = Side.TEST
     _refuse(
         (wanted == Side.TEST) & held.barred_from_test(_round_being_filled(experiment)),
-        "have an ID that was development data or in an earlier test. Exposure is permanent: a final test needs new rows.",
+        "have an ID that was development data or in an earlier test. Exposure is permanent: a test needs new rows.",
     )
     _refuse(
         (wanted == Side.DEVELOPMENT) & held.shares_id(held.test_ids()),

@@ -22,7 +22,7 @@ SET_UP = Event("table.set-up", "set up the table's sources and roles (setup {set
 
 
 def submit_if_needed(actor: User, experiment: Experiment, trial: Trial, wanted: Mapping[str, Any]) -> Proposal | None:
-    """After the first choice of roles, showing a column on sealed rows needs review. So does the reverse for a label."""
+    """After the first choice of roles, opening a column needs review. So does making an open column a label."""
     marks = Marks.of(experiment)
     opens = [name for name in trial.layout.roles.open_columns if not marks.is_open(name)]
     releases = [name for name in trial.layout.label_columns if marks.is_open(name)]

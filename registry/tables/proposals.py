@@ -56,7 +56,7 @@ class RoleChange(Kind):
 
     def warning(self, proposal: Proposal) -> str:
         if proposal.content["releases"]:
-            return "It counts as a release of labels: the final test is spent, and every sealed row becomes development data."
+            return "It is a release of labels: the final test is spent, and all sealed rows become development data."
         return "These columns will be shown on sealed rows from now on, and this is recorded as an access."
 
     def apply(self, review: Review) -> None:

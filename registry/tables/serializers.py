@@ -63,7 +63,7 @@ class UseSerializer(Serializer):
     join = ObjectField(
         JoinSerializer,
         required=False,
-        help_text="For a lookup: left_keys, right_keys, relationship (one-to-one, many-to-one, as-of), right_time, columns.",
+        help_text="left_keys, right_keys, relationship (one-to-one, many-to-one, as-of), right_time and columns.",
     )
     encoding = serializers.CharField(required=False, max_length=40)
     day_first = serializers.BooleanField(required=False, allow_null=True)

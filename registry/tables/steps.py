@@ -13,7 +13,8 @@ from registry.tables.sources import INSPECT, SET_UP
 def table_step(experiment: Experiment) -> Step:
     title = "Upload the table"
     if version := versions.latest_version(experiment):
-        summary = f"{version.reconciliation['source_rows']:,} rows and {len(version.columns):,} columns, in version {version.number}."
+        rows, columns = version.reconciliation["source_rows"], len(version.columns)
+        summary = f"{rows:,} rows and {columns:,} columns, in version {version.number}."
         return Step(title=title, url=reverse("tables:table", args=[experiment.id]), summary=summary)
     if not (source := experiment.sources.first()):
         url = reverse("tables:upload", args=[experiment.id])

@@ -11,7 +11,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("experiments", "0001_initial"),
-        migrations.swappable_dependency(settings.KNOX_TOKEN_MODEL),
+        ("knox", "0009_extend_authtoken_field"),
     ]
 
     operations = [

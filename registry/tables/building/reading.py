@@ -77,9 +77,8 @@ def agreeing(table: pa.Table, added: pa.Table, name: str) -> tuple[pa.Table, pa.
         return with_column(table, name, pa.nulls(len(ours), theirs.type)), added
     if kind_of(table, name) == "text":
         return with_column(table, name, as_text(ours)), with_column(added, name, as_text(theirs))
-    raise InputError(
-        f"The column “{name}” is of the type {kind_of(table, name)} in the table, but {kind_of(added, name)} in this file."
-    )
+    kinds = f"{kind_of(table, name)} in the table, but {kind_of(added, name)} in this file"
+    raise InputError(f"The column “{name}” is of the type {kinds}.")
 
 
 def _keyed(table: pa.Table, part: Part) -> pa.Table:

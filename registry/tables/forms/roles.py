@@ -66,7 +66,8 @@ class RolesForm(forms.Form):
             yield format_html(
                 '<tr><th scope="row">{name}</th><td class="muted">{type}</td>'
                 '<td><select name="role_{position}" aria-label="Role of {name}">{options}</select></td>'
-                '<td><input type="checkbox" name="id_{position}" aria-label="{name} is also part of the ID"{ticked}></td></tr>',
+                '<td><input type="checkbox" name="id_{position}" aria-label="{name} is part of the ID"{ticked}></td>'
+                "</tr>",
                 name=column["name"],
                 type=column["type"],
                 position=position,

@@ -1,0 +1,52 @@
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from audit import status
+from audit.actions import ACCEPTANCE
+from audit.models import Audit
+from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.models import Experiment
+from registry.experiments.refreshing import REFRESH
+from registry.experiments.steps import Blocker, Move, Step
+from registry.jobs.models import Job
+from registry.tables.proposals import DECISION_KINDS
+from registry.tables.sources import SET_UP
+from registry.tables.steps import open_decisions
+
+
+def audit_step(experiment: Experiment) -> Step:
+    title, url = "Audit and repair the table", reverse("audit:findings", args=[experiment.id])
+    if not experiment.table_versions.exists():
+        return Step(title=title, url=url, blockers=[Blocker("There is no table to audit yet.", url)], needs="a table")
+    waiting = open_decisions(experiment, (*DECISION_KINDS, ACCEPTANCE))
+    if not (audit := status.current_audit(experiment)):
+        running = Blocker("The audit is running.", url, Move.FOLDLOCK)
+        stalled = Blocker("The audit of the latest changes did not finish. Run it again.", url)
+        return Step(
+            title=title,
+            url=url,
+            summary="Out of date.",
+            blockers=[running if running_job(experiment) else stalled, *waiting],
+        )
+    summary = f"Audit {audit.number}: {len(audit.report['passed'])} checks passed."
+    return Step(title=title, url=url, summary=summary, blockers=[*_faults(audit, url), *waiting])
+
+
+def running_job(experiment: Experiment) -> Job | None:
+    return jobs_of(experiment).filter(name__in=[REFRESH, SET_UP], state__in=UNFINISHED).first()
+
+
+def _faults(audit: Audit, url: str) -> list[Blocker]:
+    experiment = audit.experiment
+    counts = {
+        "Repair {} error{}.": audit.findings.errors().count(),
+        "Repair {} warning{}, or give a reason to accept.": audit.findings.unaccepted_warnings().count(),
+        "{} check{} crashed. Run the audit again.": len(audit.report["crashed"]),
+    }
+    blockers = [Blocker(text.format(f"{count:,}", pluralize(count)), url) for text, count in counts.items() if count]
+    _, unknown = status.protected_columns(audit.table_version, experiment.task_card().protects)
+    card = reverse("experiments:task-card", args=[experiment.id])
+    return blockers + [
+        Blocker(f"The claim keeps “{name}” apart, but no such column has the role of a unit or source key.", card)
+        for name in unknown
+    ]
