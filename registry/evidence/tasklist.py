@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from predictors.steps import predictors_step
 from registry.experiments.models import Experiment
-from registry.experiments.steps import Move, Step, target_step, task_step
-from registry.folds.steps import folds_step, reserve_step
-from registry.tables.steps import table_step
+from registry.experiments.steps import Move, Step
+from registry.plans.gate import EARLIER_STEPS
+from registry.plans.steps import plan_step
+from registry.runs.steps import runs_step
 
-_PHASES = {
-    "Prepare": (task_step, target_step, table_step, reserve_step, predictors_step, folds_step),
-}
+_PHASES = {"Prepare": EARLIER_STEPS, "Commit": (plan_step,), "Model and test": (runs_step,)}
 _TONES = {"Done": "good", "In review": "warning", "Working": "busy", "In progress": "busy"}
 
 

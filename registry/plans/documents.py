@@ -1,0 +1,72 @@
+"""A frozen plan as people read it: in sections, and as Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from registry.plans.models import PlanVersion
+from registry.plans.sections import Answer, Section, differences, sections_of
+
+AMENDMENT_QUESTIONS = {
+    "why": "Why it is needed",
+    "evidence_known": "Evidence known beforehand",
+    "independence": "Consequence for independence",
+}
+
+
+def history_of(plan: PlanVersion) -> list[PlanVersion]:
+    """This version and those before it, oldest first."""
+    earlier = plan.experiment.plans.filter(number__lt=plan.number).defer("markdown", "anonymous_markdown")
+    return [*earlier.select_related("review__reviewer"), plan]
+
+
+def sections(plan: PlanVersion, anonymous: bool = False) -> list[Section]:
+    history = history_of(plan)
+    log = [_log_entry(before, after, anonymous) for before, after in zip(history, history[1:], strict=False)]
+    return sections_of(plan.content["parts"], log)
+
+
+def approval(plan: PlanVersion, anonymous: bool = False) -> str:
+    """When and by whom it was frozen, and at which stage."""
+    who = "" if anonymous and plan.review.is_self_review else "a second person" if anonymous else plan.review.reviewer
+    by = f"{who} (self-review)" if who and plan.review.is_self_review else who or "self-review"
+    return f"Frozen on {plan.created_at:%d %b %Y}, {plan.get_stage_display()}. Approved by {by}."
+
+
+def consequence(plan: PlanVersion) -> str:
+    if plan.spent:
+        return f"It spent the final test of round {', '.join(map(str, plan.spent))}."
+    return "It changed prose only, and was marked editorial." if plan.editorial else ""
+
+
+def as_markdown(plan: PlanVersion, anonymous: bool = False) -> str:
+    return plan.anonymous_markdown if anonymous else plan.markdown
+
+
+def write_markdown(plan: PlanVersion, *, anonymous: bool) -> str:
+    return "\n\n".join(_blocks(plan, anonymous)) + "\n\n"
+
+
+def escaped(text: str) -> str:
+    """Text that Markdown shows as it was typed: no links, HTML, emphasis, headings or lists come of it."""
+    safe = re.sub(r"([\\`*_\[\]<>#|~&$@]|:(?=/)|(?<=www)\.)", r"\\\1", text)
+    lines = (re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", line.strip()) for line in safe.splitlines())
+    return "\\\n  ".join(filter(None, lines))
+
+
+def _blocks(plan: PlanVersion, anonymous: bool) -> Iterator[str]:
+    yield f"# Model experiment plan, version {plan.number}"
+    yield f"{escaped(approval(plan, anonymous))} SHA-256: `{plan.checksum}`"
+    yield f"> {plan.content['declaration']}"
+    for section in sections(plan, anonymous):
+        yield f"## {section.number}. {section.title}"
+        yield "\n".join(f"- **{escaped(label)}**: {escaped(text) or 'not stated'}" for label, text in section.answers)
+
+
+def _log_entry(before: PlanVersion, after: PlanVersion, anonymous: bool) -> Answer:
+    changes = differences(before.content["parts"], after.content["parts"])
+    lines = [
+        f"{approval(after, anonymous)} {consequence(after)}".strip(),
+        *(f"{label}: {after.content['amendment'][name]}" for name, label in AMENDMENT_QUESTIONS.items()),
+        *(f"Changed: {change.label}, from “{change.before}” to “{change.after}”" for change in changes),
+    ]
+    return Answer(f"Version {after.number}", "\n".join(lines))
