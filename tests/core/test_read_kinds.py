@@ -37,6 +37,9 @@ def read(tmp_path_factory):
         (["−1.5", "(2.5)", "3.5-", "４.５"], [-1.5, -2.5, -3.5, 4.5]),
         (["1.1%", "50 %"], [0.011, 0.5]),
         (["$1,200.50", "-$3"], [1200.5, -3]),
+        (["0,48 m", "12 m", ""], [0.48, 12, None]),
+        (["($2.5)", "$ 3"], [-2.5, 3]),
+        (["1 day", "3 days"], [1, 3]),
         (["1.234", "2.345"], [1.234, 2.345]),
     ],
 )
@@ -63,6 +66,7 @@ def test_a_stray_cell_is_missing_and_its_text_is_kept(read, stray, distinct):
         (["yes", "no"] * 20 + ["unknown"], "text"),
         (["a", "b", "1,234"], "text"),
         (["$1", "€2"], "text"),
+        (["1 m", "20 cm"], "text"),
         (["20250301", "20250302"], "number"),
         (["1.2.10", "2.11.12"], "text"),
         (["10-20-30", "40-50-60"], "text"),
@@ -82,6 +86,10 @@ def test_a_mark_before_three_digits_needs_the_decimal_setting(read, cell, more):
         read([cell, "5"], **more)
     assert refusal.value.setting == "decimal"
     assert {read([cell], decimal=mark, **more)["v"][0].as_py() for mark in ".,"} == {1.234, 1234}
+
+
+def test_a_cell_in_another_unit_is_unreadable(read):
+    assert read(["2 m"] * 30 + ["20 cm", "3"])[unreadable_name("v")].drop_null().to_pylist() == ["20 cm", "3"]
 
 
 def test_other_columns_confirm_a_decimal_mark(read):

@@ -95,6 +95,7 @@ MANY = "id,note,target\n" + "1,fine,2.5\n" * 11_000
         ("id,height,height\n1,2,3\n", "“height” is repeated on line 1"),
         ("id,foldlock:side\n1,2\n", "foldlock:"),
         ("id,depth,target\n,m,secret\nA,1,2\nB,3,4\n", "line 2, which has units"),
+        ("id,depth,target\n,-,-\nA,1,2\nB,3,4\n", "line 2, which has units"),
         ("id,target\nsecret,1\nB,2\nTotal,3\n", "totals"),
         (MANY + "2,secret, more,3\n", "line 11002"),
         (MANY + '2,"secret,3\n3,fine,4\n', "quote in the row on line 11002"),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from registry.core.arrays import (
     as_text,
@@ -25,11 +26,11 @@ from registry.core.reading.numerals import (
     COMMA,
     POINT,
     doubtful_marks,
+    look_like_amounts,
     parse_numbers,
     proven_marks,
-    symbols_in,
+    split_amounts,
     with_ascii_digits,
-    without_symbol,
 )
 from registry.core.reading.settings import ReadSettings
 from registry.core.table import TIME_TYPE, Kind
@@ -174,17 +175,23 @@ def _as_times(cells: _Cells, settings: ReadSettings) -> ReadColumn:
 
 
 def _as_amounts(cells: _Cells, decimal: str | None) -> ReadColumn | None:
-    """Percentages, or sums in one currency, as a spreadsheet saves cells that are formatted so."""
-    for symbol in symbols_in(cells.text):
-        if found := _as_numbers(replace(cells, text=without_symbol(cells.text, symbol)), decimal, _STRAY_ONE_IN):
-            # Rounded, since 1.1 / 100 is not quite 0.011.
-            values = (
-                from_numpy(np.round(numbers(found.values) / 100, 14), missing(found.values))
-                if symbol == "%"
-                else found.values
-            )
-            return replace(cells.read_as(values), proven=found.proven, doubtful=found.doubtful)
-    return None
+    """Numbers that share a currency, a per cent sign or a unit, as a spreadsheet saves cells formatted so."""
+    if not cells.nearly_all_pass(look_like_amounts):
+        return None
+    bare, units = split_amounts(cells.text)
+    positions, levels = codes(units)
+    commonest = np.bincount(positions + 1, cells.weights)[1:].argmax()
+    # A cell with another unit, or with none, is filled but holds no number.
+    others = pc.utf8_slice_codeunits(cells.text, 0, 0)
+    found = _as_numbers(
+        replace(cells, text=pc.if_else(from_numpy(positions == commonest), bare, others)), decimal, _STRAY_ONE_IN
+    )
+    if not found:
+        return None
+    values = found.values
+    if levels[commonest].as_py() == "%":  # Rounded, since 1.1 / 100 is not quite 0.011.
+        values = from_numpy(np.round(numbers(values) / 100, 14), missing(values))
+    return replace(cells.read_as(values), proven=found.proven, doubtful=found.doubtful)
 
 
 def _as_numbers(original: _Cells, decimal: str | None, stray_one_in: int) -> ReadColumn | None:

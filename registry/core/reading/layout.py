@@ -123,17 +123,9 @@ def _is_second_header(rows: Sequence[Row], place: int) -> bool:
     """Whether a row has no value at all, and words above several columns that otherwise hold nothing but values."""
     if place + 1 >= len(rows) or any(_is_value(cell.strip()) for cell in rows[place].cells):
         return False
-    worded = [
-        column for column in _value_columns(rows, place) if re.search(r"[^\W\d_]|[%°]", rows[place].cells[column])
-    ]
     below = [row.cells for row in rows[place + 1 :]]
-    return (
-        sum(
-            _is_name(rows[place].cells[column].strip()) and not any(map(_is_name, _column(below, column)))
-            for column in worded
-        )
-        > 1
-    )
+    worded = [column for column in _value_columns(rows, place) if _is_name(rows[place].cells[column].strip())]
+    return sum(not any(map(_is_name, _column(below, column))) for column in worded) > 1
 
 
 def _is_series(values: Sequence[str]) -> bool:

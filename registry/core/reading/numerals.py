@@ -15,6 +15,10 @@ _SPACES = " \u00a0\u202f\u2009'’"
 # Accountants write a negative number in brackets, and some systems put the minus last.
 _SIGN, _SIGN_AFTER = "[-+−–(]?", "[-)]?"
 _CURRENCIES = "$€£¥₹"
+_AMOUNT = (
+    rf"^(?P<sign>{_SIGN})(?P<before>(?:[{_CURRENCIES}][{_SPACES}]?)?)(?P<digits>[-−]?[0-9.,{_SPACES}]*[0-9])"
+    rf"(?P<after>(?:[{_SPACES}]?[%{_CURRENCIES}]|[{_SPACES}][\pL°][\pL°/²³]{{0,11}})?)(?P<bracket>\)?)$"
+)
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
 _NEGATED = r"^\((.*)\)$|^(.*)-$"
 _FULL_WIDTH_LEAD = 0xEF
@@ -50,22 +54,17 @@ def with_ascii_digits(cells: pa.Array) -> pa.Array:
     )
 
 
-def symbols_in(cells: pa.ChunkedArray) -> list[str]:
-    """The per cent and currency signs that occur in a column."""
-    found: set[str] = set()
-    for chunk in cells.chunks:
-        content = text_bytes(chunk)[0].tobytes()
-        found.update(
-            symbol for symbol in f"%{_CURRENCIES}" if (sign := symbol.encode())[0] in content and sign in content
-        )
-    return sorted(found)
+def look_like_amounts(cells: pa.Array) -> np.ndarray:
+    return _matches(cells, _AMOUNT)
 
 
-def without_symbol(cells: pa.ChunkedArray, symbol: str) -> pa.ChunkedArray:
-    """The numbers beside this symbol, and nothing readable where it is not."""
-    marked = pc.match_substring(cells, symbol)
-    bare = pc.replace_substring_regex(cells, f"^({_SIGN})[{symbol}][{_SPACES}]?|[{_SPACES}]?[{symbol}]$", r"\1")
-    return pc.if_else(marked, bare, scalar(symbol))
+def split_amounts(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+    """Each cell's number, and the currency, per cent sign or unit beside it. Null for other cells."""
+    sign, before, digits, after, bracket = pc.extract_regex(cells, _AMOUNT).flatten()
+    nothing = scalar("")
+    unit = pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, nothing))
+    singular = pc.replace_substring_regex(unit, r"(\pL{3})s$", r"\1")
+    return pc.binary_join_element_wise(sign, digits, bracket, nothing), singular
 
 
 def proven_marks(cells: pa.ChunkedArray) -> set[str]:
