@@ -1,0 +1,116 @@
+"""How many rows two tables share beyond chance, whatever their columns are called and however they are ordered."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from scipy import optimize, sparse, special
+
+from audit.checks.chance import sample_rows
+from registry.core.arrays import codes, from_numpy
+from registry.core.identity import hash_rows
+from registry.core.roles import loosely
+from registry.core.table import Kind, kind_of
+
+#: The chance of a false alarm that one comparison may take.
+FALSE_ALARM_RATE = 1e-4
+FEWEST_MATCHES = 3
+#: Matches must be this many times as frequent as in columns drawn independently. A full grid of settings is not.
+TIMES_CHANCE = 4
+#: Columns that share a name stand for the whole row if they are this much of the narrower table.
+NAMED_SHARE = 2 / 3
+SAMPLED_CELLS = 1_000_000
+
+
+class Prints(NamedTuple):
+    """A hash of each row, and the chance that two rows would share one if the columns were independent."""
+
+    rows: np.ndarray
+    chance: float
+
+
+def rows_in_common(test: pa.Table, seen: pa.Table) -> int:
+    """The number of test rows that are copies of seen rows; 0 if chance could explain those that are alike."""
+    test, seen = _comparable(test), _comparable(seen)
+    if not (test.num_rows and seen.num_rows and test.num_columns and seen.num_columns):
+        return 0
+    return max(_beyond_chance(ours, theirs) for ours, theirs in _views(test, seen))
+
+
+def _comparable(table: pa.Table) -> pa.Table:
+    """Numbers in single precision, as some copies keep them; and no text that only names its row."""
+    kept = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if kind_of(table, name) is Kind.NUMBER:
+            kept[name] = column.cast(pa.float32(), safe=False)
+        elif kind_of(table, name) is not Kind.TEXT or len(codes(column)[1]) < len(column):
+            kept[name] = column
+    return pa.table(kept)
+
+
+def _views(test: pa.Table, seen: pa.Table) -> Iterator[tuple[Prints, Prints]]:
+    """Rows by the columns that share a name; and as bags of cells, which no renaming or reordering changes."""
+    theirs = {loosely(name): name for name in seen.column_names}
+    shared = [name for name in test.column_names if loosely(name) in theirs]
+    if len(shared) >= NAMED_SHARE * min(test.num_columns, seen.num_columns):
+        yield _in_order(test.select(shared)), _in_order(seen.select([theirs[loosely(name)] for name in shared]))
+    if test.num_columns != seen.num_columns:
+        ours, others = optimize.linear_sum_assignment(_overlap(test, seen), maximize=True)
+        test, seen = test.select(ours.tolist()), seen.select(others.tolist())
+    yield _as_bags(test), _as_bags(seen)
+
+
+def _in_order(table: pa.Table) -> Prints:
+    return Prints(hash_rows(table, table.column_names), _chance(table))
+
+
+def _as_bags(table: pa.Table) -> Prints:
+    bags = np.zeros(table.num_rows, np.uint64)
+    for name in table.column_names:
+        bags += hash_rows(table, [name])
+    return Prints(bags, _chance(table))
+
+
+def _chance(table: pa.Table) -> float:
+    return float(np.prod([np.square(shares).sum() for _, shares in _frequencies(table)]))
+
+
+def _frequencies(table: pa.Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each column, its distinct cells as hashes, and the share of a sample that holds each."""
+    sample = table.take(from_numpy(sample_rows(table.num_rows, SAMPLED_CELLS // table.num_columns)))
+    for name in table.column_names:
+        cells, counts = np.unique(hash_rows(sample, [name]), return_counts=True)
+        yield cells, counts / sample.num_rows
+
+
+def _overlap(test: pa.Table, seen: pa.Table) -> np.ndarray:
+    """How alike each column of one table is to each of the other, by the values that they hold: from 0 to 1."""
+    cells, shares = zip(*_frequencies(test), *_frequencies(seen), strict=True)
+    column = np.repeat(np.arange(len(cells)), [len(each) for each in cells])
+    value = np.unique(np.concatenate(cells), return_inverse=True)[1]
+    roots = sparse.csr_array((np.sqrt(np.concatenate(shares)), (column, value)))
+    return (roots[: test.num_columns] @ roots[test.num_columns :].T).toarray()
+
+
+def _beyond_chance(test: Prints, seen: Prints) -> int:
+    matches = int(np.isin(test.rows, seen.rows).sum())
+    expected = len(test.rows) * len(seen.rows) * np.sqrt(test.chance * seen.chance)
+    if (
+        matches < max(FEWEST_MATCHES, TIMES_CHANCE * expected)
+        or special.pdtrc(matches - 1, expected) > FALSE_ALARM_RATE
+    ):
+        return 0
+    return matches if _twins_lie_across(test.rows, seen.rows) else 0
+
+
+def _twins_lie_across(test: np.ndarray, seen: np.ndarray) -> bool:
+    """Columns that depend on each other make rows alike by chance, but then as often within a table as across.
+
+    Of the rows that occur exactly twice, chance puts at most half with one copy on each side.
+    """
+    _, which, counts = np.unique(np.r_[test, seen], return_inverse=True, return_counts=True)
+    in_test = np.bincount(which[: len(test)], minlength=len(counts))
+    twins, across = int((counts == 2).sum()), int(((counts == 2) & (in_test == 1)).sum())
+    elsewhere = int((counts >= 2).sum()) - across
+    return across >= max(FEWEST_MATCHES, 10 * elsewhere) or special.bdtrc(across - 1, twins, 0.5) < FALSE_ALARM_RATE

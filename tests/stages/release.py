@@ -1,0 +1,51 @@
+import csv
+import io
+
+from registry.plans.frozen import latest_plan
+from registry.release import requesting
+from registry.release.standing import Standing
+from tests.stages.plans import freeze
+from tests.team import as_file, work
+
+
+def approve_release(team, who="analyst", **workflow):
+    """Have a release approved, freezing a plan if there is none. By default for a linear or logistic model."""
+    plan = latest_plan(team.experiment) or freeze(team)
+    workflow = workflow or {"model": "linear" if plan.contract.type == "regression" else "logistic"}
+    proposal = requesting.request_release(**team.by(who), reason="It did best", **workflow)
+    team.approve(proposal)
+    return proposal
+
+
+def approve_labels(team):
+    team.approve(requesting.request_labels(**team.by(), reason="To study the errors"))
+
+
+def call(team, scope, who="analyst", predictions=None, **more):
+    """One call to the release endpoint."""
+    file = {} if predictions is None else {"predictions": as_file(predictions, "predictions.csv")}
+    return team.api(who).post(team.url("api:release:release"), {"scope": scope, **file, **more}, format="multipart")
+
+
+def fetch(team, scope="predictors"):
+    """Released rows, as dicts."""
+    answer = call(team, scope, format="csv")
+    assert answer.status_code == 200, answer.json()
+    return list(csv.DictReader(io.StringIO(answer.getvalue().decode())))
+
+
+def guesses(table, value=30):
+    """One prediction for each row of the table's test partition."""
+    return [
+        {"observation_id": row["observation_id"], "prediction": value} for row in table if row["partition"] == "test"
+    ]
+
+
+def score(team, predictions=None):
+    """Score these predictions, or refit the approved model, getting a release approved if none is."""
+    if not Standing(team.experiment).approvals("score"):
+        approve_release(team)
+    answer = call(team, "score", predictions=predictions)
+    assert answer.status_code in (200, 202), answer.json()
+    work()
+    return Standing(team.experiment).result
