@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.http import Http404
-
 from predictors.eligibility import bars
 from predictors.models import Entry, FeatureSet
 from predictors.register import Register, latest_sets
@@ -21,6 +19,8 @@ from registry.experiments.versions import revise
 PRIMARY_NAME = "primary"
 _BOOKKEEPING_ROLES = ("id", "fold", "partition", "excluded", "reason", "source_keys", "ignore")
 _UNIT_ROLES = ("site", "group", "block")
+#: Roles whose columns give a table its structure, and are predictors only now and then.
+STRUCTURAL_ROLES = (*_UNIT_ROLES, "date", "x", "y", "lon", "lat")
 
 
 def add_predictor(*, actor: User, experiment: Experiment, changes: Mapping[str, Any]) -> Entry:
@@ -32,9 +32,7 @@ def save_predictor(
     *, actor: User, experiment: Experiment, predictor_id: int, based_on: int | None, changes: Mapping[str, Any]
 ) -> Saved:
     with editing(actor, experiment) as register:
-        current = next((entry for entry in register.entries if entry.subject_id == predictor_id), None)
-        if current is None:
-            raise Http404
+        current = register.entry(predictor_id)
         refuse_stale_entry(current, based_on, changes)
         return store(register, actor, [(current, changes)])
 
@@ -68,7 +66,7 @@ def table_entries(register: Register) -> dict[str, Edit]:
     if not (table := register.table):
         raise Blocked("There is no table yet. Upload one, or enter the predictors by hand.")
     bookkeeping = set(table.roles.columns(*_BOOKKEEPING_ROLES))
-    bookkeeping -= {*table.roles.predictors, *table.roles.columns("date", *_UNIT_ROLES)}
+    bookkeeping -= {*table.roles.predictors, *table.roles.columns(*STRUCTURAL_ROLES)}
     units = table.roles.columns(*_UNIT_ROLES)
     stored = {register.column_of(entry.predictor): entry for entry in register.entries}
 
@@ -111,19 +109,17 @@ def _vouched_for(register: Register, edits: Mapping[str, Edit], column: str, rat
     if column not in edits:
         raise InputError(f"“{column}” is not among the table's columns that can be predictors.")
     entry, changes = edits[column]
-    if because := why_not_vouch(register, entry):
+    if because := why_not_vouch(register, entry, changes):
         raise InputError(f"“{column}” cannot be used, because {because}. Open its entry if that has changed.")
     status = entry.eligibility_status if entry.eligibility_status in ELIGIBLE_STATUSES else Status.ELIGIBLE.value
     rationale = rationale or entry.scientific_rationale
     return entry, {**changes, AVAILABLE: True, "eligibility_status": status, "scientific_rationale": rationale}
 
 
-def why_not_vouch(register: Register, entry: Entry) -> str:
+def why_not_vouch(register: Register, entry: Entry, changes: Mapping[str, Any]) -> str:
     """A tick must not overrule what somebody has decided or declared."""
-    if not entry.pk:
-        return ""
     if entry.eligibility_status == Status.PROPOSED:
-        return " and ".join(bars(entry.content(), register.columns))
+        return " and ".join(bars(entry.content() | dict(changes), register.columns))
     return register.why_unusable(entry.predictor)
 
 
@@ -138,6 +134,8 @@ def save_feature_set(
 ) -> FeatureSet:
     """`changes` may hold `predictors` (names), `primary` and `purpose`. The first set is the primary one."""
     with editing(actor, experiment) as register:
+        if "/" in name or not name.strip(". "):
+            raise InputError("A set's name needs some letters or digits, and cannot hold “/”.", setting="name")
         current = _named_set(experiment, name)
         if not changes.get("predictors", current.predictors):
             raise InputError("Choose at least one predictor.", setting="predictors")
@@ -150,10 +148,8 @@ def save_feature_set(
 
 
 def remove_feature_set(*, actor: User, experiment: Experiment, name: str) -> None:
-    with editing(actor, experiment):
-        current = _named_set(experiment, name)
-        if not current.predictors:
-            raise Http404
+    with editing(actor, experiment) as register:
+        current = register.feature_set(name)
         if current.primary:
             raise Blocked("The primary feature set cannot be removed. Make another one primary first.")
         store_set(current, actor, {"predictors": []})

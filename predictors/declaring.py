@@ -1,16 +1,17 @@
 """What a register declares about a table's columns, in the terms that the audit's checks take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from predictors.eligibility import Columns, Content, why_unusable
+from predictors.eligibility import Columns, Content, verdicts
 
 
 def declarations(entries: Sequence[Content], columns: Columns) -> dict[str, Any]:
     """`register` holds the fields of the checks' `Registered`, by column; `lags` lists label columns."""
     by_column = {columns.of(entry): entry for entry in entries}
+    barred = verdicts(entries, columns)
     return {
-        "register": {column: _registered(entry, columns) for column, entry in by_column.items()},
+        "register": {column: _registered(entry, columns, barred) for column, entry in by_column.items()},
         "ranges": {
             column: [entry["minimum"], entry["maximum"]]
             for column, entry in by_column.items()
@@ -21,9 +22,9 @@ def declarations(entries: Sequence[Content], columns: Columns) -> dict[str, Any]
     }
 
 
-def _registered(entry: Content, columns: Columns) -> dict[str, Any]:
+def _registered(entry: Content, columns: Columns, barred: Mapping[str, str]) -> dict[str, Any]:
     return {
-        "eligible": not why_unusable(entry, columns),
+        "eligible": not barred[entry["predictor"]],
         "status": entry["eligibility_status"],
         "timestamp_column": columns.find(entry["timestamp_column"]) or entry["timestamp_column"] or None,
         "largest_gap": entry["largest_gap"],

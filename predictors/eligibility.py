@@ -1,5 +1,6 @@
 """What keeps a predictor from being eligible. Every way of writing or reading a register asks here."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -24,9 +25,15 @@ class Columns:
         return self._index.find(name)
 
     def of(self, content: Content) -> str:
-        """The column that an entry speaks for: the one it names or else its namesake, spelled as in the table."""
-        name = content.get("column") or content["predictor"]
-        return self.find(name) or name
+        """The column that an entry speaks for, spelled as in the table.
+
+        If it names none, that is its namesake, alone or followed by its unit: `height` in `m` is `height_m`.
+        """
+        if named := content.get("column"):
+            return self.find(named) or named
+        name, unit = content["predictor"], content.get("unit")
+        spellings = (name, f"{name} {unit}", f"{name} ({unit})", f"{name} [{unit}]") if unit else (name,)
+        return next(filter(None, map(self.find, spellings)), name)
 
     def key(self, content: Content) -> str:
         """Equal for two entries that speak for one column, even if the table does not have it yet."""
@@ -79,6 +86,17 @@ def why_unusable(content: Content, columns: Columns) -> str:
     if not claims_eligibility(content):
         return " and ".join(bars(content, columns)) or f"its status is {content['eligibility_status']}"
     return " and ".join(obstacles(content, columns))
+
+
+def verdicts(entries: Collection[Content], columns: Columns) -> dict[str, str]:
+    """`why_unusable` for a whole register, by name. A new table can bring two entries to one column, and bars both."""
+    keys = [columns.key(content) for content in entries]
+    speakers = Counter(keys)
+    return {
+        content["predictor"]: why_unusable(content, columns)
+        or (f"another entry also speaks for the column “{key}”" if speakers[key] > 1 else "")
+        for content, key in zip(entries, keys, strict=True)
+    }
 
 
 def demotion(content: Content, columns: Columns) -> dict[str, str]:

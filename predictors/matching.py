@@ -1,18 +1,11 @@
-"""Finding the table column that a predictor's name refers to."""
+"""Suggesting the table column that a predictor's name may refer to."""
 
 import difflib
 from collections.abc import Sequence
 
-from predictors.eligibility import Columns
 from registry.core.roles import loosely
 
 _LEAST_LIKENESS = 0.8
-
-
-def certain_match(name: str, unit: str, columns: Columns) -> str:
-    """The column of this name, alone or followed by the unit: `height` in `m` is `height_m`."""
-    spellings = (name, f"{name} {unit}", f"{name} ({unit})", f"{name} [{unit}]") if unit else (name,)
-    return next(filter(None, map(columns.find, spellings)), "")
 
 
 class Suggester:

@@ -40,6 +40,11 @@ class Predictor(AppendOnly):
     def __str__(self) -> str:
         return f"Predictor {self.pk}"
 
+    @property
+    def topic(self) -> str:
+        """What its comments are filed under."""
+        return f"predictor:{self.pk}"
+
 
 class Entry(Version):
     experiment = models.ForeignKey(Experiment, models.PROTECT, related_name="predictor_entries", editable=False)
@@ -196,9 +201,10 @@ class Pin(AppendOnly):
 
 
 class RegisterFile(AppendOnly):
-    """The cells of an uploaded register, kept so that its mapping can be adjusted without a second upload."""
+    """An uploaded register, kept so that how it is read can be adjusted without a second upload."""
 
     experiment = models.ForeignKey(Experiment, models.PROTECT, related_name="register_files")
+    uploader = models.ForeignKey(User, models.PROTECT, related_name="+")
     name = models.CharField(max_length=255)
     file = StoredFile()
 

@@ -1,9 +1,11 @@
 """The register as it stands, and the forms in which later steps take it."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 
 from predictors import eligibility
 from predictors.declaring import declarations
@@ -69,13 +71,40 @@ class Register:
     def column_of(self, name: str) -> str:
         return self.columns.of(self.contents[name])
 
+    @cached_property
+    def _verdicts(self) -> dict[str, str]:
+        return eligibility.verdicts(self.contents.values(), self.columns)
+
     def why_unusable(self, name: str) -> str:
-        if name not in self.contents:
-            return "it is not in the register"
-        return eligibility.why_unusable(self.contents[name], self.columns)
+        return self._verdicts.get(name, "it is not in the register")
+
+    @property
+    def usable(self) -> list[Entry]:
+        return [entry for entry in self.entries if not self.why_unusable(entry.predictor)]
+
+    @property
+    def families(self) -> list[str]:
+        return sorted({entry.family for entry in self.entries} - {""}, key=str.casefold)
+
+    def entry(self, predictor_id: int) -> Entry:
+        for entry in self.entries:
+            if entry.subject_id == predictor_id:
+                return entry
+        raise Http404
+
+    def feature_set(self, name: str) -> FeatureSet:
+        for chosen in self.sets:
+            if chosen.name == name:
+                return chosen
+        raise Http404
 
     def lacks_column(self, name: str) -> bool:
         return bool(self.table) and not self.columns.find(self.column_of(name))
+
+    def free_columns(self, besides: Iterable[str]) -> list[str]:
+        """Columns to suggest to an entry that has none."""
+        taken = set(besides)
+        return [name for name in self.columns.headers if name not in taken and not self.columns.is_label(name)]
 
     def described_sets(self) -> list[dict[str, Any]]:
         """A change of target can bar a member without any edit here, so members are judged again on every reading."""

@@ -22,9 +22,8 @@ def _summary(register: Register) -> str:
 def _blockers(register: Register, register_url: str) -> list[Blocker]:
     url = reverse("predictors:feature-sets", args=[register.experiment.id])
     if not register.primary:
-        any_usable = any(not register.why_unusable(name) for name in register.contents)
         first = reverse("predictors:start", args=[register.experiment.id]) if register.table else register_url
-        return [Blocker("There is no primary feature set yet.", url if any_usable else first)]
+        return [Blocker("There is no primary feature set yet.", url if register.usable else first)]
     return [
         Blocker(f"The feature set “{chosen}” holds “{barred[0]}”, but {register.why_unusable(barred[0])}.", url)
         for chosen in register.sets

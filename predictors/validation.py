@@ -61,16 +61,22 @@ def batch_faults(register: Register, edits: list[tuple[Entry, Content]]) -> list
     edited = {entry.pk for entry, _ in edits}
     others = [register.contents[entry.predictor] for entry in register.entries if entry.pk not in edited]
     names = {content["predictor"] for content in others}
-    speakers = {register.columns.key(content): content["predictor"] for content in others}
+    staying = [content for entry, content in edits if not takes_new_column(register, entry, content)]
+    speakers = {register.columns.key(content): content["predictor"] for content in (*others, *staying)}
     found = []
-    for _, content in edits:
+    for entry, content in edits:
         name, key = content["predictor"], register.columns.key(content)
         found.append(own := list(faults(content, register.columns)))
         if name in names:
             own.append(Fault("predictor", f"The register already has a predictor called “{name}”."))
-        elif key in speakers:
+        elif key in speakers and takes_new_column(register, entry, content):
             message = f"“{speakers[key]}” already speaks for the column “{register.columns.of(content)}”."
             own.append(Fault("column", f"{message} A column has one entry, so change that one."))
         names.add(name)
         speakers.setdefault(key, name)
     return found
+
+
+def takes_new_column(register: Register, entry: Entry, content: Content) -> bool:
+    """Whether the entry is new to the column that it will speak for."""
+    return not entry.pk or register.columns.key(content) != register.columns.key(entry.content())

@@ -8,7 +8,7 @@ from typing import Any
 from predictors import eligibility
 from predictors.models import Entry, FeatureSet, Predictor
 from predictors.register import Register, audit_inputs
-from predictors.validation import batch_faults, tidied
+from predictors.validation import batch_faults, takes_new_column, tidied
 from predictors.vocabulary import MOST_PREDICTORS
 from registry.core.errors import InputError
 from registry.core.hashing import checksum
@@ -112,20 +112,18 @@ def _record(experiment: Experiment, actor: User, saved: list[Entry]) -> None:
 
 def _carry_into_sets(register: Register, actor: User, asked: list[tuple[Entry, dict[str, Any]]]) -> Iterator[str]:
     """Sets follow a new name, and lose a member that is no longer eligible or now means another column."""
-    columns = register.columns
-    renamed = {entry.predictor: content["predictor"] for entry, content in asked if entry.pk}
-    leaving = {
-        entry.predictor: "it now means another column" if remapped else "it is no longer eligible"
-        for entry, content in asked
-        if entry.pk
-        and (
-            (remapped := columns.key(content) != columns.key(entry.content()))
-            or eligibility.why_unusable(content, columns)
-        )
-    }
+    stored = [(entry, content) for entry, content in asked if entry.pk]
+    renamed = {entry.predictor: content["predictor"] for entry, content in stored}
+    leaving = {entry.predictor: why for entry, content in stored if (why := _why_it_leaves(register, entry, content))}
     for chosen in register.sets:
         members = [renamed.get(name, name) for name in chosen.predictors if name not in leaving]
         if members != chosen.predictors:
             store_set(chosen, actor, {"predictors": members, "primary": chosen.primary and bool(members)})
         for name in filter(leaving.__contains__, chosen.predictors):
             yield f"“{renamed[name]}” has left the feature set “{chosen}”, because {leaving[name]}."
+
+
+def _why_it_leaves(register: Register, entry: Entry, content: Mapping[str, Any]) -> str:
+    if eligibility.why_unusable(content, register.columns):
+        return "it is no longer eligible"
+    return "it now means another column" if takes_new_column(register, entry, content) else ""

@@ -8,7 +8,6 @@ from typing import Any
 from predictors import eligibility
 from predictors.eligibility import Columns
 from predictors.importing import cells, spellings
-from predictors.matching import certain_match
 from predictors.vocabulary import EXTRA_PREFIX, GATE_FIELDS, MOST_PREDICTORS, Role, Status
 from registry.core.errors import InputError
 from registry.core.reading import ReadSettings, read_table, row_lines
@@ -75,7 +74,7 @@ class ImportedRegister:
 def read_register(path: Path | str, headers: Sequence[str], settings: ReadSettings = DEFAULTS) -> list[dict[str, Any]]:
     """The entries of a register file, matched to a table with these headers."""
     columns = Columns(headers)
-    imported = interpret(read_sheet(path, settings), columns)
+    imported = interpret(read_sheet(path, settings))
     imported.refuse_problems()
     for row in imported.rows:
         row.settle({}, columns)
@@ -83,9 +82,15 @@ def read_register(path: Path | str, headers: Sequence[str], settings: ReadSettin
     return [unstated | row.content for row in imported.rows]
 
 
+def check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        message = f"A register file may be {LARGEST_FILE // 2**20} MiB at most. Is this the data table?"
+        raise InputError(message, setting="file")
+
+
 def read_sheet(path: Path | str, settings: ReadSettings = DEFAULTS) -> Sheet:
-    if Path(path).is_file() and Path(path).stat().st_size > LARGEST_FILE:
-        raise InputError(f"A register file may be {LARGEST_FILE // 2**20} MiB at most. Is this the data table?")
+    if Path(path).is_file():
+        check_size(Path(path).stat().st_size)
     table = read_table(path, settings, all_text=True)
     headers = own_headers(table)
     if table.num_rows > MOST_PREDICTORS or len(headers) > MOST_FILE_COLUMNS:
@@ -97,21 +102,19 @@ def read_sheet(path: Path | str, settings: ReadSettings = DEFAULTS) -> Sheet:
     return Sheet(headers, [list(row) for row in zip(*columns, strict=True)], row_lines(path, settings))
 
 
-def interpret(
-    sheet: Sheet, columns: Columns, fields: Mapping[str, str] = {}, matches: Mapping[str, str] = {}
-) -> ImportedRegister:
-    """`fields` overrules how a header is read, and `matches` which table column a named predictor gets."""
+def interpret(sheet: Sheet, fields: Mapping[str, str] = {}, matches: Mapping[str, str] = {}) -> ImportedRegister:
+    """`fields` overrules how a header is read, and `matches` gives named predictors a table column."""
     chosen = _chosen_fields(sheet.headers, fields)
     if "predictor" not in chosen.values():
         return ImportedRegister(chosen, [])
     rows = [_row(line, chosen, texts) for line, texts in zip(sheet.lines, sheet.rows, strict=True)]
+    named: dict[str, ImportedRow] = {}
     for row in rows:
         name = row.content["predictor"]
+        if name and (first := named.setdefault(name, row)) is not row:
+            row.problems.append(f"“{name}” is also on line {first.line}.")
         if name in matches:
             row.content["column"] = matches[name]
-        elif "column" not in row.content and (match := certain_match(name, row.content.get("unit", ""), columns)):
-            row.content["column"] = match
-    _flag_repeats(rows, columns)
     return ImportedRegister(chosen, rows)
 
 
@@ -168,13 +171,3 @@ def _heed_suspicions(row: ImportedRow, by_header: Mapping[str, str]) -> None:
             if row.content.get("role"):
                 row.keep("role as imported", row.content["role"])
             row.content["role"] = Role.LEAKAGE.value
-
-
-def _flag_repeats(rows: Sequence[ImportedRow], columns: Columns) -> None:
-    names: dict[str, int] = {}
-    taken: dict[str, int] = {}
-    for row in (row for row in rows if row.content["predictor"]):
-        if (first := names.setdefault(row.content["predictor"], row.line)) != row.line:
-            row.problems.append(f"“{row.content['predictor']}” is also on line {first}.")
-        elif (first := taken.setdefault(columns.key(row.content), row.line)) != row.line:
-            row.problems.append(f"Line {first} already speaks for the column “{columns.of(row.content)}”.")
