@@ -14,6 +14,8 @@ QUOTING = ("examples", "details", "picture")
 ROWS_SHOWN = 8
 MOST_RECODES = 3
 
+#: These rows are excluded already, so excluding them again only says why.
+_GIVES_A_REASON = {("exclusion-without-reason", "exclude"), ("uncontrolled-reason", "exclude")}
 _PAGES = {
     "roles": ("Change the roles", "tables:roles"),
     "folds": ("Save other folds", "folds:design"),
@@ -80,4 +82,5 @@ def _decisions(finding: Finding, action: str) -> list[tuple[str, dict[str, str]]
     if not finding.rows["count"]:
         return []
     label = {"exclude": f"Exclude {these}", "correct": "Correct the cell", "assign": f"Assign {these}"}[action]
+    label = "Give the reason" if (finding.check_name, action) in _GIVES_A_REASON else label
     return [(label, known | {"selection": selections.token(finding.rows), "reason": details.get("reason", "")})]

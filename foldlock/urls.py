@@ -1,5 +1,5 @@
 from django.http import HttpRequest, HttpResponse
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views import defaults
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
@@ -19,7 +19,7 @@ APPS = (
     "registry.evidence",
 )
 
-api = [
+api: list[URLPattern | URLResolver] = [
     *(path("", include(f"{app}.api_urls")) for app in APPS),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),

@@ -8,8 +8,6 @@ from django.db import connection
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from registry.jobs.running import run_queued
-
 settings.register_profile("foldlock", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("foldlock")
 
@@ -39,6 +37,8 @@ def chromium():
 @pytest.fixture
 def background_jobs(transactional_db):
     """Runs jobs beside the live server, for pages that wait for them."""
+    from registry.jobs.running import run_queued
+
     stop = threading.Event()
 
     def keep_working():

@@ -30,7 +30,7 @@ class AlwaysJson(DefaultContentNegotiation):
 
 
 class Endpoint(GenericAPIView[Any]):
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
 
     @property
     def actor(self) -> User:
@@ -71,7 +71,7 @@ class ExperimentEndpoint(Endpoint):
     #: What every method needs. Writes are authorised again, by their action.
     needs = May.READ
 
-    def dispatch(self, request: Any, experiment_id: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def dispatch(self, request: Any, experiment_id: Any, **kwargs: Any) -> Any:
         self.experiment_id = experiment_id
         return super().dispatch(request, **kwargs)
 

@@ -23,7 +23,7 @@ class NamesField(forms.CharField):
         return [name.strip() for name in super().clean(value).split(",") if name.strip()]
 
 
-class VersionForm(forms.ModelForm):  # type: ignore[type-arg]
+class VersionForm(forms.ModelForm):
     """Edits a `Version`, and remembers which one it was opened on."""
 
     version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
@@ -119,7 +119,7 @@ class TokenForm(forms.Form):
         self.fields["experiment"].queryset = Experiment.objects.visible_to(user)  # type: ignore[attr-defined]
 
 
-class PreferencesForm(forms.ModelForm):  # type: ignore[type-arg]
+class PreferencesForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["wants_email"]

@@ -29,11 +29,12 @@ class DamagedFileError(Exception):
         )
 
 
-class StoredFile(models.CharField):  # type: ignore[type-arg]
+class StoredFile(models.CharField):
     """The checksum that names a stored file. An integrity check finds every file in use through this field."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"max_length": 64})
+        options["max_length"] = 64
+        super().__init__(**options)
 
 
 @contextmanager

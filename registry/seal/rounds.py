@@ -84,7 +84,7 @@ def advance(*, actor: User | None, round: Round, to: str) -> None:
 def _record_placement(actor: User, round: Round, draft: sides.Draft, **facts: Any) -> None:
     if draft.based_on != sides.snapshot(round.experiment):
         raise Blocked("Other rows were placed while this was being prepared. Try again.")
-    counts = {"development": draft.development, "test": draft.test, "dropped": draft.dropped}
+    counts: dict[str, Any] = {"development": draft.development, "test": draft.test, "dropped": draft.dropped}
     round.placements.create(experiment=round.experiment, file=draft.file, **counts)
     PLACED.record(round.experiment, actor, round=round.number, file=draft.file, **counts, **facts)
     queue_refresh(round.experiment, actor)

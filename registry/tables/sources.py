@@ -87,7 +87,7 @@ def request_change(
 
 
 def job_of(source: Source) -> Job:
-    return jobs_of(source.experiment).get(id=source.job_id)
+    return jobs_of(source.experiment).get(id=str(source.job_id))
 
 
 _CHANGES = {"roles": "roles", "derivation": "derivation", "remove": "joins"}

@@ -29,7 +29,7 @@ def inspect_source(run: Run, *, source: str) -> None:
 
 @job(SET_UP, queue="audits", time_limit=HOUR)
 def set_up_table(run: Run, *, source: str | None, wanted: dict[str, Any]) -> None:
-    experiment, actor = Experiment.objects.get(id=run.experiment_id), User.objects.get(id=run.actor_id)
+    experiment, actor = Experiment.objects.get(id=run.experiment_id), User.objects.get(id=str(run.actor_id))
     trial = intake.attempt(experiment, _unused(source), wanted, run.progress)
     with run.finishing():
         authorise(actor, experiment, May.UPLOAD)

@@ -69,7 +69,7 @@ class RolesForm(forms.Form):
                 '<td><input type="checkbox" name="id_{position}" aria-label="{name} is part of the ID"{ticked}></td>'
                 "</tr>",
                 name=column["name"],
-                type=column["type"],
+                type="blank" if column.get("blank") else column["type"],
                 position=position,
                 options=_options(self.chosen[position] if self.chosen[position] in ROLE_LABELS else PREDICTOR),
                 ticked=" checked" * self.in_id[position],

@@ -27,7 +27,10 @@ def table(request: PageRequest, experiment: Experiment, number: int | None = Non
     version = (
         get_object_or_404(experiment.table_versions, number=number) if number else versions.latest_version(experiment)
     )
-    context = {"version": version, "sources": experiment.sources.select_related("uploader").defer("columns")[:LISTED]}
+    context: dict[str, object] = {
+        "version": version,
+        "sources": experiment.sources.select_related("uploader").defer("columns")[:LISTED],
+    }
     if version:
         layout, bands = Layout.from_json(version.recipe["layout"]), flow.bands(version.reconciliation)
         context |= {
