@@ -50,9 +50,10 @@ class Record:
     hash: str = ""
     #: By round, its state.
     states: dict[int, str] = field(default_factory=dict)
-    #: By round, the plan version that earned its score.
-    scored_under: dict[int, int] = field(default_factory=dict)
+    #: By round, the facts of its score.
+    scores: dict[int, Facts] = field(default_factory=dict)
     plans: list[Facts] = field(default_factory=list)
+    reuse: list[Facts] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     analysts: set[str] = field(default_factory=set)
     label_uploaders: set[str] = field(default_factory=set)
@@ -66,7 +67,9 @@ class Record:
             case "final-test.advanced":
                 self.states[facts["round"]] = facts["state"]
             case "final-test.scored":
-                self.scored_under[facts["round"]] = facts["plan_version"]
+                self.scores[facts["round"]] = facts
+            case "reuse.detected":
+                self.reuse.append(facts)
             case "plan.frozen":
                 self.plans.append(facts)
             case "member.role-given" if facts["role"] in ("owner", "analyst"):
@@ -83,6 +86,11 @@ class Record:
     @property
     def round(self) -> int:
         return max(self.states, default=0)
+
+    @property
+    def is_reused(self) -> bool:
+        """Whether rows of the latest round's test were seen somewhere in time to shape its score."""
+        return any(it["side"] == "test" and it["round"] == self.round and not it["after_score"] for it in self.reuse)
 
     @property
     def late_amendments(self) -> list[Facts]:
@@ -117,8 +125,8 @@ def _headline(record: Record) -> tuple[str, Tone]:
         text, tone = f"{text} This is attempt {record.round}.", Tone.QUALIFIED
     elif record.counts["copied after opening"]:
         text, tone = f"{text} It follows an earlier attempt.", Tone.QUALIFIED
-    if record.counts["reuse.detected"]:
-        text, tone = f"Test data was reused. {text}", Tone.COMPROMISED
+    if record.is_reused:
+        text, tone = f"Not an independent test: its rows were seen before. {text}", Tone.COMPROMISED
     if record.counts["registration.withdrawn"]:
         text, tone = f"Withdrawn. {text}", Tone.COMPROMISED
     return text, tone
@@ -126,9 +134,11 @@ def _headline(record: Record) -> tuple[str, Tone]:
 
 def _latest_round(record: Record) -> tuple[str, Tone]:
     state = record.states.get(record.round, "unreserved")
-    if record.round in record.scored_under:
+    if score := record.scores.get(record.round):
         if record.late_amendments:
             return "The final test was scored, and the plan was changed afterwards.", Tone.QUALIFIED
+        if score.get("exploratory"):
+            return "The final test was scored once, with a model from outside the frozen plan.", Tone.QUALIFIED
         if state == "spent":
             return "The final test was scored once under a frozen plan, and is now spent.", Tone.QUALIFIED
         return "The final test was scored once, under a plan frozen beforehand.", Tone.GOOD
@@ -142,7 +152,7 @@ def _latest_round(record: Record) -> tuple[str, Tone]:
 
 def _rounds(record: Record) -> Iterator[Point]:
     for number, state in sorted(record.states.items()):
-        version, is_earlier = record.scored_under.get(number), number < record.round
+        version, is_earlier = record.scores.get(number, {}).get("plan_version"), number < record.round
         scored = f"Round {number} was scored under plan version {version}"
         if state == "spent":
             how = f"{scored}, then spent" if version else f"Round {number} was spent with no score"
@@ -195,9 +205,9 @@ def _runs(record: Record) -> Iterator[Point]:
 
 
 def _reuse(record: Record) -> Iterator[Point]:
-    if record.counts["reuse.detected"]:
-        yield Point("Rows of a final test match data in an earlier round or in another experiment.", True)
-    elif record.states:
+    for finding in dict.fromkeys(found["finding"] for found in record.reuse):
+        yield Point(f"Reuse detected: {finding}.", True)
+    if record.states and not record.reuse:
         yield Point("No reuse of test rows was detected.")
     if record.counts["copied after opening"]:
         yield Point("This experiment was copied from one whose final test had been opened.", True)

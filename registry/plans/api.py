@@ -1,11 +1,10 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from registry.experiments.endpoints import ExperimentEndpoint
+from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.plans import actions, serializers
 from registry.plans.drafts import current_draft
 from registry.plans.frozen import stage_now
@@ -80,7 +79,7 @@ class VersionDetail(ExperimentEndpoint):
 
 
 class Markdown(ExperimentEndpoint):
-    @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR})
+    @extend_schema(responses=file_answer("text/markdown"))
     def get(self, request: Request, number: int) -> HttpResponse:
         """Download a frozen version as Markdown."""
         return as_download(get_object_or_404(self.experiment.plans, number=number))

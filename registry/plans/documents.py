@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from registry.plans.models import PlanVersion
 from registry.plans.sections import Answer, Section, differences, sections_of
@@ -13,22 +14,22 @@ AMENDMENT_QUESTIONS = {
 }
 
 
-def history_of(plan: PlanVersion) -> list[PlanVersion]:
-    """This version and those before it, oldest first."""
-    earlier = plan.experiment.plans.filter(number__lt=plan.number).defer("markdown", "anonymous_markdown")
-    return [*earlier.select_related("review__reviewer"), plan]
-
-
 def sections(plan: PlanVersion, anonymous: bool = False) -> list[Section]:
-    history = history_of(plan)
-    log = [_log_entry(before, after, anonymous) for before, after in zip(history, history[1:], strict=False)]
+    earlier = plan.experiment.plans.filter(number__lt=plan.number).defer("markdown", "anonymous_markdown")
+    log = amendment_log([*earlier.select_related("review__reviewer"), plan], anonymous)
     return sections_of(plan.content["parts"], log)
+
+
+def amendment_log(plans: list[PlanVersion], anonymous: bool) -> list[Answer]:
+    return [_log_entry(before, after, anonymous) for before, after in pairwise(plans)]
 
 
 def approval(plan: PlanVersion, anonymous: bool = False) -> str:
     """When and by whom it was frozen, and at which stage."""
-    who = "" if anonymous and plan.review.is_self_review else "a second person" if anonymous else plan.review.reviewer
-    by = f"{who} (self-review)" if who and plan.review.is_self_review else who or "self-review"
+    if anonymous:
+        by = "self-review" if plan.review.is_self_review else "a second person"
+    else:
+        by = f"{plan.review.reviewer}{' (self-review)' * plan.review.is_self_review}"
     return f"Frozen on {plan.created_at:%d %b %Y}, {plan.get_stage_display()}. Approved by {by}."
 
 

@@ -37,7 +37,7 @@ def gather(experiment: Experiment) -> Parts:
         "table": _table(experiment),
         "final_test": _final_test(experiment),
         "folds": _folds(experiment),
-        "audit": _audit(experiment),
+        "audit": audit_of(experiment),
     }
 
 
@@ -116,12 +116,11 @@ def _folds(experiment: Experiment) -> dict[str, Any] | None:
     return {"version": folds.number, "checksum": folds.checksum, "design": design}
 
 
-def _audit(experiment: Experiment) -> dict[str, Any] | None:
+def audit_of(experiment: Experiment) -> dict[str, Any] | None:
     if not (audit := latest_audit(experiment)):
         return None
     checks = {
         severity: sorted({found["check"] for found in audit.report["findings"] if found["severity"] == severity})
-        for severity in ("error", "warning")
+        for severity in ("error", "warning", "note")
     }
-    skipped = sorted({check["check"] for check in audit.report["not_checked"]})
-    return {"version": audit.number, "checksum": audit.checksum, **checks, "not_checked": skipped}
+    return {"version": audit.number, "checksum": audit.checksum, **checks, "passed": audit.report["passed"]}

@@ -29,7 +29,8 @@ class Plan(Kind):
             "content": content,
             "sections": sections_of(content["parts"])[:-1],
             "changes": previous and differences(previous.content["parts"], content["parts"]),
-            "reasons": previous and [(label, content["amendment"][name]) for name, label in AMENDMENT_QUESTIONS.items()],
+            "reasons": previous
+            and [(label, content["amendment"][name]) for name, label in AMENDMENT_QUESTIONS.items()],
             "stage": frozen.get_stage_display() if frozen else proposal.is_open and stage_now(experiment).label,
             "void": is_void and actions.VOID,
             "blockers": today.blockers if proposal.is_open and not is_void else [],
