@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from audit.checks.check import CHECKS, Check, Family, Fault, NeedsError, Severity
+from audit.checks.check import Check, Family, Fault, NeedsError, Severity
 from audit.checks.design import Design
 from audit.checks.missingness import missingness_tables
 from audit.checks.report import Finding, NotChecked, Report

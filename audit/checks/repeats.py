@@ -30,6 +30,14 @@ def repeated(keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(twice[np.minimum(np.searchsorted(twice, keys), len(twice) - 1)] == keys)
 
 
+def sorted_with_rows(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Shortened hashes in order, and the row of each. With rows in the low bits, a sort does an argsort's work."""
+    bits = np.uint64(len(hashes).bit_length())
+    packed = hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    return packed >> bits, (packed & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
+
+
 def equal_pairs(keys: np.ndarray) -> float:
     return float(pairs(tally_sorted(np.sort(keys)).counts).sum())
 

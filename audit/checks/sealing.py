@@ -15,7 +15,7 @@ from audit.checks.subject import Predictors, Subject
 from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers, texts
 from registry.core.claims import Claim, Task
 from registry.core.modelling import infer_task, unknown_flags, unknown_partitions
-from registry.core.roles import Roles
+from registry.core.roles import Roles, loosely
 from registry.core.table import (
     EXCLUDED,
     FOLD,
@@ -32,44 +32,57 @@ from registry.core.table import (
     with_column,
 )
 
+Cells = Callable[[Sequence[str]], pa.Table]
+
 
 def divide(table: pa.Table, roles: Roles, design: Design) -> tuple[Subject, Predictors]:
     excluded = flags(table[EXCLUDED])
     sealed = np.zeros(len(table), dtype=bool) if design.sealed is None else np.asarray(design.sealed, dtype=bool)
     whole = Frame([*headers(table), KEY], np.arange(len(table)), lambda name: Column.read(table, name))
-    included = whole.subset(~excluded)
-    labels = {*roles.columns("target", "label_time"), *design.label_columns}
-    labels.update(design.derivation.outcome_columns if design.derivation else ())
-    names = [name for name in design.feature_columns or roles.predictor_columns(headers(table)) if name in whole.names]
-    claim = design.claim or Claim.default_for(roles)
+    included, labels = whole.subset(~excluded), _label_columns(headers(table), roles, design)
+    names, claim = _predictors(headers(table), roles, design), design.claim or Claim.default_for(roles)
 
-    def unsealed(rows: np.ndarray, source: Frame) -> Frame:
-        others = source.subset((rows & ~sealed)[source.positions])
-
-        def load(name: str) -> Column:
-            if name not in labels:
-                return others[name]
-            return Column.read(_without_codes(_cells(table, [name], rows & ~sealed), roles, design), name)
-
-        return Frame(list(whole.names), others.positions, load)
-
-    def visible_table(columns: Sequence[str]) -> pa.Table:
-        return _without_codes(_cells(table, columns, ~excluded & ~sealed), roles, design)
+    def cells(rows: np.ndarray) -> Cells:
+        return lambda columns: _without_codes(_cells(table, columns, rows & ~sealed), roles, design)
 
     subject = Subject(
         roles=roles,
         design=replace(design, sealed=None),
         claim=claim,
         protected=list(claim.protected_columns(roles) if design.protects is None else design.protects),
-        predictors=list(dict.fromkeys(names)),
+        predictors=names,
         outline=_outline(table, roles, design, included, excluded),
-        visible=unsealed(~excluded, included),
-        visible_excluded=unsealed(excluded, whole),
-        visible_table=visible_table,
-        task=design.task or _task(visible_table([roles.target]), roles.target),
+        visible=_relabelled(included.subset(~sealed[~excluded]), labels, cells(~excluded)),
+        visible_excluded=_relabelled(whole.subset(excluded & ~sealed), labels, cells(excluded)),
+        visible_table=cells(~excluded),
+        task=design.task or _task(cells(~excluded)([roles.target]), roles.target),
     )
-    comparable = [name for name in names if name not in labels or not sealed.any()]
+    comparable = [name for name in names if name not in labels] if sealed.any() else names
     return subject, Predictors(_only(included, comparable), _only(whole, comparable))
+
+
+def _label_columns(columns: list[str], roles: Roles, design: Design) -> set[str]:
+    outcomes = design.derivation.outcome_columns if design.derivation else []
+    loose = set(map(loosely, [*roles.columns("target", "label_time"), *design.label_columns, *outcomes]))
+    return {name for name in columns if loosely(name) in loose}
+
+
+def _predictors(columns: list[str], roles: Roles, design: Design) -> list[str]:
+    """Unless it is listed or registered itself, a column that only dates a predictor is not one."""
+    register = design.register or {}
+    stamps = {entry.timestamp_column for entry in register.values()} - register.keys()
+    unlisted = [name for name in roles.predictor_columns(columns) if name not in stamps]
+    present = set(columns)
+    return [name for name in dict.fromkeys(design.feature_columns or roles.predictors or unlisted) if name in present]
+
+
+def _relabelled(frame: Frame, labels: set[str], cells: Cells) -> Frame:
+    """Label columns are read afresh from these rows alone, so that nothing of a sealed label shapes them."""
+
+    def load(name: str) -> Column:
+        return Column.read(cells([name]), name) if name in labels else frame[name]
+
+    return Frame(list(frame.names), frame.positions, load)
 
 
 def _outline(table: pa.Table, roles: Roles, design: Design, included: Frame, excluded: np.ndarray) -> Outline:

@@ -27,6 +27,7 @@ from registry.core.roles import Roles
 #: Rows that pick candidates. The verdict on a candidate comes from all rows.
 SAMPLE_SIZE = 20_000
 FEWEST_ROWS = 20
+MOST_CLASS_CODES = 10
 DEVELOPMENT_ROWS = "development rows"
 BOUNDARY = "folds or a final test"
 
@@ -80,6 +81,13 @@ class Subject:
         if column.distinct < 2 or self.task is None:
             raise NeedsError("a target that varies")
         return Target.of(column, self.task)
+
+    @once
+    def may_be_classes(self) -> bool:
+        """Whether a target that was only inferred to be a quantity has so few whole values that they may be codes."""
+        summary = self.labelled[self.roles.target].summary
+        inferred = self.design.task is None and self.task is Task.REGRESSION
+        return bool(inferred and summary and summary.step == 1 and 2 < summary.distinct <= MOST_CLASS_CODES)
 
     @once
     def sample_index(self) -> np.ndarray:

@@ -5,12 +5,16 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 import click
 
-from audit.checks import Design, Family, Report, Severity, run_audit
+from audit.checks import Design, Family, Registered, Report, Severity, run_audit
 from audit.checks.engine import Progress
 from foldlock.cli.options import LocalFile, table_options
+from registry.core.reading import ReadSettings
+from registry.core.table import headers
 
 #: A smaller file is done before anyone could read a progress bar.
 LONG_WORK_BYTES = 20_000_000
@@ -20,16 +24,32 @@ LONG_WORK_BYTES = 20_000_000
 @table_options
 @click.option("--only", type=click.Choice([family.value for family in Family]), help="Run one family of checks.")
 @click.option("--format", "style", type=click.Choice(["text", "json", "html"]), default="text", show_default=True)
-def command(local: LocalFile, only: str | None, style: str) -> None:
+@click.option(
+    "--register", type=click.Path(path_type=Path, readable=False), help="A predictor register to hold the table to."
+)
+def command(local: LocalFile, register: Path | None, only: str | None, style: str) -> None:
     """Check a table for leakage and other faults.
 
     The exit status is 1 if there are errors or a check crashed, 2 if the file cannot be used, and otherwise 0.
     """
     with _progress(local) as progress:
         design = Design(claim=local.claim, cutoff=local.cutoff, buffer=local.buffer)
+        design = _with_register(design, register, local) if register else design
         report = run_audit(local.table, local.roles, design, only=only, progress=progress)
     click.echo(_written(report, local.path.name, style))
     sys.exit(1 if report.count(Severity.ERROR) or report.crashed else 0)
+
+
+def _with_register(design: Design, path: Path, local: LocalFile) -> Design:
+    from predictors.declaring import declarations
+    from predictors.eligibility import Columns
+    from predictors.importing import read_register
+
+    names = headers(local.table)
+    entries = read_register(path, names, ReadSettings(encoding=local.settings.encoding))
+    declared = declarations(entries, Columns(names, outcomes=local.roles.columns("target", "label_time")))
+    register = {column: Registered(**entry) for column, entry in declared["register"].items()}
+    return replace(design, register=register, ranges=declared["ranges"])
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def ineligible_predictor(subject: Subject) -> Faults:
     title="A predictor is not both registered and present",
     sees="A predictor in use that has no entry in the register, and a column that a feature set names and the "
     "table lacks.",
-    harm="Nobody has asked where the column comes from or when it is known, or else the planned model cannot be fitted.",
+    harm="Nobody has asked where the column comes from or when it is known; or the planned model cannot be fitted.",
     repair="Register the column or take it out of use. Match an entry to the column that the table really has.",
     false_alarm="The entry exists under another name, and has yet to be matched to the column.",
     remedies=("register", "roles"),

@@ -38,19 +38,24 @@ def ignored_autocorrelation(subject: Subject) -> Faults:
     if not has_boundary(parts.values):
         raise NeedsError(BOUNDARY)
     dates = [column for column in rows.columns(subject.roles.columns("date")) if not column.is_text]
-    for where, axes in (("in time", dates), ("on the map", list(coordinates(subject, rows) or ()))):
-        if axes and (likeness := _likeness_across(_path(axes, parts), parts.values, target)):
-            drawn = axes if len(axes) == 2 else [*axes, rows[subject.roles.target]]
-            title = f"Folds {where}"
+    series = rows.columns([name for name in subject.roles.columns("group", "site") if name not in subject.protected])
+    for where, axes, units in (("in time", dates, series), ("on the map", list(coordinates(subject, rows) or ()), [])):
+        if axes and (likeness := _likeness(_path(axes, parts), parts.values, target, units)):
             yield Fault(
                 message=f"Neighbours {where}, by {named([axis.name for axis in axes])}, have alike targets "
                 f"(a correlation of {likeness:.2f}), and the folds put them on both sides of a boundary.",
                 columns=[axis.name for axis in axes],
                 rows=rows.positions,
-                picture=pictures.extents(title, axes[0], parts)
-                if drawn[1].is_text
-                else pictures.scatter(title, drawn[0], drawn[1], parts, same_scale=len(axes) == 2),
+                picture=_picture(f"Folds {where}", axes, rows[subject.roles.target], parts),
             )
+
+
+def _picture(title: str, axes: list[Column], target: Column, parts: Column) -> pictures.Picture:
+    if len(axes) == 2:
+        return pictures.scatter(title, axes[0], axes[1], parts, same_scale=True)
+    return (
+        pictures.extents(title, axes[0], parts) if target.is_text else pictures.scatter(title, axes[0], target, parts)
+    )
 
 
 def _path(axes: list[Column], parts: Column) -> np.ndarray:
@@ -76,15 +81,34 @@ def _z_order(east: np.ndarray, north: np.ndarray) -> np.ndarray:
     return keys
 
 
-def _likeness_across(path: np.ndarray, parts: np.ndarray, target: Target) -> float:
+def _likeness(path: np.ndarray, parts: np.ndarray, target: Target, units: list[Column]) -> float:
+    """Along the whole path, or else within each site or group, which may each have a series of its own."""
+    found = _likeness_across(path, parts, target, np.zeros(len(parts), dtype=np.int8))
+    for unit in units:
+        found = found or _likeness_across(_by_unit(path[~unit.missing[path]], unit.codes), parts, target, unit.codes)
+    return found
+
+
+def _by_unit(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Each unit's rows together, still in their order."""
+    return rows[np.sort(units[rows].astype(np.int64) << 32 | np.arange(len(rows))) & 2**32 - 1]
+
+
+def _likeness_across(path: np.ndarray, parts: np.ndarray, target: Target, units: np.ndarray) -> float:
     """The correlation of neighbours across a boundary, or zero if it is no cause for concern."""
-    along = parts[path]
-    across = np.flatnonzero(along[1:] != along[:-1])
-    if not len(across) or len(across) < LEAST_SCATTER * len(path) * (1 - ((np.bincount(along) / len(path)) ** 2).sum()):
+    along, unit = parts[path], units[path]
+    neighbours = unit[1:] == unit[:-1]
+    across = np.flatnonzero(neighbours & (along[1:] != along[:-1]))
+    at_random = neighbours.sum() * (1 - ((np.bincount(along) / len(path)) ** 2).sum())
+    if not len(across) or len(across) < LEAST_SCATTER * at_random:
         return 0.0
     first, second = path[across], path[across + 1]
-    # Measured against the same rows paired at a distance, so that a rare class cannot pass for likeness.
-    unrelated = target.distances(first, np.random.default_rng(0).permutation(second)).mean()
-    likeness = 1 - target.distances(first, second).mean() / (min(unrelated, 2 * target.variance) or np.nan)
-    significant = likeness >= LEAST_LIKENESS and correlation_surprise(likeness**2, len(across)) > surprise_needed(2)
+    near = target.distances(first, second).mean()
+    if near > (1 - LEAST_LIKENESS) * 2 * target.variance:
+        return 0.0
+    # The same rows paired at random within each unit, so that a unit's own level cannot pass for likeness.
+    shuffled = _by_unit(np.random.default_rng(0).permutation(second), units)
+    unrelated = target.distances(first, shuffled)[first != shuffled].mean()
+    likeness = 1 - near / (min(unrelated, 2 * target.variance) or np.nan)
+    significant = likeness >= LEAST_LIKENESS and correlation_surprise(likeness**2, len(across)) > surprise_needed(4)
     return float(likeness) if significant else 0.0

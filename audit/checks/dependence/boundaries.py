@@ -3,14 +3,17 @@
 import numpy as np
 
 from audit.checks import pictures
+from audit.checks.chance import surprise_needed
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.dependence.timing import order_in_time
 from audit.checks.frame import Column, Frame
 from audit.checks.outline import straddling
+from audit.checks.repeats import sorted_with_rows
 from audit.checks.subject import Subject
 from audit.checks.wording import MOST_EXAMPLES, clipped, counted, named, rows_that
 from registry.core.claims import Claim, Task
-from registry.core.geometry import on_globe, within
+from registry.core.geometry import located, on_globe, within
+from registry.core.identity import mix
 from registry.core.table import Kind
 
 
@@ -67,7 +70,7 @@ def too_close(subject: Subject) -> Faults:
     points = on_globe(plane) if subject.roles.lon else plane
     order = order_in_time(subject) if subject.claim is Claim.FUTURE and subject.roles.date else None
     close = np.zeros(len(outline), dtype=bool)
-    for held_out, training in outline.splits(np.flatnonzero(subject.parts >= 0), order):
+    for held_out, training in outline.splits(_near_a_boundary(points, subject.parts, buffer), order):
         training = training[~close[training]]
         close[training] = within(points[training], points[held_out], buffer)
     if len(rows := outline.where(close)):
@@ -89,7 +92,7 @@ def too_close(subject: Subject) -> Faults:
     harm="AUC, recall and their like are undefined in such a fold, and the mean over the others is not the score "
     "that was planned.",
     repair="Use stratified folds, or fewer folds.",
-    false_alarm="The target is a count or a rating, and was taken for classes. Declare it as regression.",
+    false_alarm="The target is a count or a rating, and not classes. Declare it as regression.",
     remedies=("folds", "accept", "contract"),
     counts="folds",
 )
@@ -98,13 +101,11 @@ def fold_lacks_class(subject: Subject) -> Faults:
     if not outline.has_folds:
         raise NeedsError("folds")
     parts = outline.parts_of(subject.labelled)
-    if subject.task is Task.REGRESSION:
+    if subject.task is Task.REGRESSION and not subject.may_be_classes:
         raise NeedsError("a target with classes")
     rows = subject.labelled.subset((parts >= 0) & (parts != outline.test_part))
     folds, classes = outline.part_column(rows), rows[subject.roles.target]
-    size = max(len(classes.counts), 2)
-    present = np.bincount(np.unique(folds.values.astype(np.int64) * size + classes.codes) // size)
-    if len(lacking := np.flatnonzero((present > 0) & (present < size))):
+    if len(lacking := _lacking(folds, classes, only_common=subject.task is Task.REGRESSION)):
         binary = subject.task is Task.BINARY
         yield Fault(
             message=f"{rows_that(len(lacking), 'has', 'have', 'fold')} "
@@ -123,6 +124,39 @@ def coordinates(subject: Subject, frame: Frame) -> tuple[Column, Column] | None:
         return None
     east, north = frame.columns(subject.roles.coordinates)
     return (east, north) if east.kind is north.kind is Kind.NUMBER else None
+
+
+def _lacking(folds: Column, classes: Column, *, only_common: bool) -> np.ndarray:
+    """With `only_common`, a value is missed only where chance would surely have put it, since it may be a count."""
+    size = max(len(classes.counts), 2)
+    held = np.unique(folds.values.astype(np.int64) * size + classes.codes)
+    used = np.flatnonzero(folds.counts)
+    if not only_common:
+        return used[np.bincount(held // size)[used] < size]
+    absent = ~np.isin(used[:, None] * size + np.arange(len(classes.counts)), held)
+    expected = np.outer(folds.counts[used], classes.counts) / len(classes)
+    return used[(absent & (expected > surprise_needed(absent.size))).any(axis=1)]
+
+
+def _near_a_boundary(points: np.ndarray, parts: np.ndarray, distance: float) -> np.ndarray:
+    """A quick superset of the rows that have a row of another part within this distance.
+
+    With grids shifted by more than the distance, each axis parts such a pair in one grid at most. So of one
+    more grid than there are axes, some grid has both in one cell.
+    """
+    rows, grids = np.flatnonzero(located(points) & (parts >= 0)), points.shape[1] + 1
+    shift = 1.01 * max(distance, 1e-9 * np.abs(points[rows]).max(initial=1))
+    places, parts = np.floor(points[rows].T / shift).astype(np.int64, order="C"), parts[rows]
+    near = np.zeros(len(rows), dtype=bool)
+    for grid in range(grids):
+        keys = np.zeros(len(rows), dtype=np.uint64)
+        for place in places:
+            keys += ((place + grid) // grids).view(np.uint64)
+            mix(keys)
+        cells, order = sorted_with_rows(keys)
+        numbers = np.cumsum(np.diff(cells, prepend=cells[:1]) != 0)
+        near[order[straddling(numbers, parts[order])[numbers]]] = True
+    return rows[near]
 
 
 def _crossing(subject: Subject, units: Column, parts: np.ndarray) -> np.ndarray:

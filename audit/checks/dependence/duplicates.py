@@ -17,6 +17,8 @@ from audit.checks.wording import rows_that
 TIMES_CHANCE = 3
 #: How many of the finest columns are left out in turn, to see how often rows nearly agree.
 LEFT_OUT = 5
+#: A near miss is off by up to so many values, either way.
+NEAR_VALUES = 3
 
 
 @check(
@@ -24,7 +26,7 @@ LEFT_OUT = 5
     Severity.WARNING,
     title="Rows repeat exactly",
     sees="Rows with the same value in every predictor, identifiers aside, several times more often than columns "
-    "as coarse as these would agree by chance. It counts the extra copies.",
+    "as coarse as these would agree by chance.",
     harm="A copy across a boundary is answered from memory. Copies on one side give their case extra weight.",
     repair="Exclude the extra copies as duplicate_record, or give copies one group so that they stay together.",
     false_alarm="The predictors describe a site or subject, and several real observations share them.",
@@ -86,9 +88,18 @@ def _beyond_chance(seen: float, columns: list[Column]) -> bool:
         for place, column in enumerate(columns[:LEFT_OUT])
     ]
     whole = sum(finest, others)
-    return all(
-        is_excess(
-            seen, (equal_pairs(whole - own) - seen) * column.collision / (1 - column.collision), times=TIMES_CHANCE
-        )
-        for column, own in zip(columns, finest, strict=False)
-    )
+    expected = (_if_nearly(whole - own, column, seen) for column, own in zip(columns, finest, strict=False))
+    return all(is_excess(seen, each, times=TIMES_CHANCE) for each in expected)
+
+
+def _if_nearly(others: np.ndarray, column: Column, seen: float) -> float:
+    """The copies to expect, from the pairs that differ in this column alone."""
+    nearly, chance = equal_pairs(others) - seen, column.collision
+    odds = chance / (1 - chance)
+    if nearly and column.summary:
+        # Where the other columns all but fix this one, a tie is about as likely as each near miss.
+        order = np.argsort(others)
+        misses = np.abs(np.diff(column.values[order]))[np.diff(others[order]) == 0]
+        near = (misses > 0) & (misses <= (NEAR_VALUES + 0.5) * column.summary.spacing)
+        odds = max(odds, near.sum() / max(np.count_nonzero(misses), 1) / (2 * NEAR_VALUES))
+    return nearly * odds

@@ -68,7 +68,8 @@ def _likeness(column: Column, target: Target, tries: int) -> float:
     totals = target.totals(column.codes + 1, len(column.counts) + 1).at(slice(1, None))
     totals = totals.at(totals.counts > 0)
     size, levels = int(totals.counts.sum()), len(totals.counts)
-    if levels < FEWEST_LEVELS or size <= levels or totals.overall <= 0:
+    evenly_filled = size**2 / (totals.counts @ totals.counts)
+    if levels < FEWEST_LEVELS or evenly_filled < FEWEST_LEVELS * 2 / 3 or size <= levels or totals.overall <= 0:
         return 0.0
     within = max(totals.within / (size - levels), 1e-12 * totals.overall / size)
     between, per_level, freedom = _between_levels(totals) if column.is_text else _about_trend(totals)

@@ -4,7 +4,7 @@ Shifted grids over the finest columns bring close rows together, and whole rows 
 between two rows is their largest difference in any column, in units of that column's spread.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from audit.checks.chance import is_excess, sample_rows
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.dependence.duplicates import finest_first, in_table_order
 from audit.checks.frame import Column, pairs
-from audit.checks.repeats import alike
+from audit.checks.repeats import alike, sorted_with_rows
 from audit.checks.subject import Predictors, Subject
 from audit.checks.target import ranks
 from audit.checks.wording import counted
@@ -25,8 +25,10 @@ WIDEST_CELL, ROWS_IN_CELL = 0.6, 0.1
 #: A cell of width w holds two normal values with a chance of about w / 3.5.
 NORMAL_WIDTH = 3.5
 MOST_GRID_COLUMNS, MOST_CHANCE_COLUMNS = 8, 16
+#: Dependence that correlations do not show brings more pairs together; this is the allowance.
+ALLOWANCE = 2
 #: The distances that are tried as "tiny", as shares of a cell.
-RADII = 0.2 / 2.0 ** np.arange(12)
+RADII = 0.2 / 1.5 ** np.arange(20)
 
 
 @check(
@@ -34,7 +36,7 @@ RADII = 0.2 / 2.0 ** np.arange(12)
     Severity.WARNING,
     title="Rows across a boundary are almost the same",
     sees="Pairs of rows across a boundary that agree in every predictor to within a small part of its spread, "
-    "when chance would bring none so close and few other pairs are even four times as far apart.",
+    "when chance would bring none so close with no crowd of pairs just a little further apart.",
     harm="They are one case saved twice, or resampled or augmented before the split. The model is scored on "
     "what it was taught.",
     repair="Exclude one row of each pair, or give both one group. Oversample and augment only inside training.",
@@ -49,9 +51,12 @@ def near_duplicates(subject: Subject, predictors: Predictors) -> Faults:
     gridded, width = _grid(columns)
     first, second = _candidates(gridded, width, parts)
     first, second, distances = _close_pairs(columns, first, second, width)
+    if not len(distances):
+        return
+    by_chance = _chance_pairs(columns[:MOST_CHANCE_COLUMNS])
     for radius in width * RADII:
         close = distances <= radius
-        if close.any() and _stand_out(distances, radius, columns):
+        if close.any() and _stand_out(distances, radius, by_chance):
             rows = np.union1d(first[close], second[close])
             yield Fault(
                 message=f"{counted(len(rows))} have a twin across a boundary that differs by no more than rounding "
@@ -80,12 +85,9 @@ def _grid(columns: list[Column]) -> tuple[list[Column], float]:
 
 def _candidates(columns: list[Column], width: float, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs across a boundary that share a cell of some grid."""
-    bits = np.uint64(len(parts).bit_length())
     found = []
     for keys in _cell_keys(columns, width):
-        # With its row's position in the low bits, one plain sort does the work of a slower argsort.
-        keys = np.sort(keys >> bits << bits | np.arange(len(parts), dtype=np.uint64))
-        cells, rows = keys >> bits, (keys & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
+        cells, rows = sorted_with_rows(keys)
         for lag in (1, 2, 3):
             together = np.flatnonzero(cells[lag:] == cells[:-lag])
             first, second = rows[together], rows[together + lag]
@@ -142,24 +144,30 @@ def _difference(column: Column, first: np.ndarray, second: np.ndarray) -> np.nda
     return np.where(alike(column, first, second), 0, apart)
 
 
-def _stand_out(distances: np.ndarray, radius: float, columns: list[Column]) -> bool:
+def _stand_out(distances: np.ndarray, radius: float, by_chance: Callable[[float], float]) -> bool:
     """Rows that merely crowd, even along a line, have three times as many pairs in the next shell as inside it."""
     inside = np.count_nonzero(distances <= radius)
     shell = np.count_nonzero(distances <= 4 * radius) - inside
-    if inside < 2 * shell:
-        return False
-    return is_excess(
-        inside, max(shell / 3, _expected(columns[:MOST_CHANCE_COLUMNS], radius)), times=5, tries=len(RADII)
-    )
+    crowding = max(shell - ALLOWANCE * by_chance(4 * radius), 0)
+    expected = crowding / 3 + ALLOWANCE * by_chance(radius)
+    return inside >= 2 * crowding and is_excess(inside, expected, times=5, tries=len(RADII))
 
 
-def _expected(columns: list[Column], radius: float) -> float:
-    """Pairs this close by chance. Where columns are correlated, rows have fewer directions to differ in."""
-    size = len(columns[0])
-    chances = np.array([max(each.collision, radius * _is_measured(each)) for each in columns])
-    rows = sample_rows(size, 2_000)
+def _chance_pairs(columns: list[Column]) -> Callable[[float], float]:
+    """How many pairs lie within a radius by chance. Correlated columns give rows fewer directions to differ in."""
+    size, random = len(columns[0]), np.random.default_rng(0)
+    rows, (first, second) = sample_rows(size, 2_000), random.integers(size, size=(2, 4_000))
+    differences = [_difference(each, first, second) for each in columns]
+    densities = np.array([np.mean((apart > 0) & (apart <= 0.1)) / 0.1 for apart in differences])
+    densities = np.maximum(densities, [1 / NORMAL_WIDTH * _is_measured(each) for each in columns])
+    collisions = np.array([each.collision for each in columns])
     ranked = np.array([ranks(np.nan_to_num(each.values[rows], nan=np.inf)) for each in columns])
     correlations = np.nan_to_num(np.atleast_2d(np.corrcoef(ranked)))
-    # A direction narrower than the radius separates no pair, so each column's own chance is a floor.
-    room = np.linalg.det(correlations + np.diag(chances**2)) / np.prod(1 + chances**2)
-    return float(pairs(size) * min(1, chances.prod() / np.sqrt(max(room, 1e-300))))
+
+    def within(radius: float) -> float:
+        chances = np.minimum(collisions + densities * radius, 1)
+        # A direction narrower than the radius separates no pair, so each column's own chance is a floor.
+        room = np.linalg.det(correlations + np.diag(chances**2)) / np.prod(1 + chances**2)
+        return float(pairs(size) * min(1, chances.prod() / np.sqrt(max(room, 1e-300))))
+
+    return within

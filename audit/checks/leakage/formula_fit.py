@@ -8,8 +8,8 @@ import numpy as np
 from audit.checks.chance import log_choose, surprise_needed
 
 LEAST_SHARE = 0.9
-#: A term is needed if more than this share of rows misses without it.
-NEEDED_FOR = 0.01
+#: A term is needed if, without it, this share of rows misses by several times what rounding allows.
+NEEDED_FOR, CLEAR_MISS = 0.01, 4
 #: In deviations of the target: what arithmetic may lose, and the most that the predictors' rounding may excuse.
 FINEST_SLACK, WIDEST_SLACK = 1e-4, 0.05
 #: A target rounded more coarsely than this, in its deviations, is a rating, and its rounding excuses nothing.
@@ -76,7 +76,7 @@ def simplest(
 ) -> Formula | None:
     """The formula on the fewest of these columns that holds as well as one on all of them, if that holds."""
 
-    def fit(names: list[str]) -> tuple[Formula, float]:
+    def fit(names: list[str], leeway: float) -> tuple[Formula, float]:
         blank = Formula(
             names=names,
             logarithmic=logarithmic,
@@ -84,20 +84,20 @@ def simplest(
             steps=np.array([steps[name] for name in names]),
             target_step=step,
         )
-        return _fit(blank, [values[name] for name in names], target)
+        return _fit(blank, [values[name] for name in names], target, leeway)
 
-    formula, share = fit(list(values))
+    formula, share = fit(list(values), 1)
     if share < LEAST_SHARE - 0.05:
         return None
     sizes = [np.nanstd(on_scale(each, logarithmic)) for each in values.values()] * np.abs(formula.weights)
     for _, name in sorted(zip(sizes, values, strict=True)):
-        smaller, its_share = fit([other for other in formula.names if other != name])
-        if its_share >= share - NEEDED_FOR:
+        smaller, its_share = fit([other for other in formula.names if other != name], CLEAR_MISS)
+        if its_share >= share - max(NEEDED_FOR, 1.5 / len(target)):
             formula = smaller
     return formula
 
 
-def _fit(blank: Formula, columns: list[np.ndarray], target: np.ndarray) -> tuple[Formula, float]:
+def _fit(blank: Formula, columns: list[np.ndarray], target: np.ndarray, leeway: float) -> tuple[Formula, float]:
     """Least squares from a few starts, each refitted without the rows it misses most. With its share of hits."""
     table = on_scale(np.column_stack([*columns, target]), blank.logarithmic)
     table = table[~np.isnan(table).any(axis=1)]
@@ -115,7 +115,9 @@ def _fit(blank: Formula, columns: list[np.ndarray], target: np.ndarray) -> tuple
         weights = solution[:-1] * scale[-1] / scale[:-1]
         formula = replace(blank, weights=weights, offset=centre[-1] + solution[-1] * scale[-1] - weights @ centre[:-1])
         best = max(
-            best, (formula, np.count_nonzero(formula.misses(columns, target) <= 1) / len(x)), key=lambda each: each[1]
+            best,
+            (formula, np.count_nonzero(formula.misses(columns, target) <= leeway) / len(x)),
+            key=lambda each: each[1],
         )
         if best[1] > 1 - NEEDED_FOR:
             break

@@ -97,7 +97,8 @@ def _comparisons(subject: Subject, names: list[str]) -> Faults:
             holds, pair = both & (said == positive), [name for name in names if name in (first, second)]
             target = rows[subject.roles.target]
             yield Fault(
-                message=f"The class follows from a comparison of {named(pair)}, on {counted(holds.sum())} of {len(rows):,}.",
+                message=f"The class follows from a comparison of {named(pair)}, on "
+                f"{counted(holds.sum())} of {len(rows):,}.",
                 columns=pair,
                 rows=rows.positions[holds],
                 picture=pictures.scatter(f"{target.name} by {first} and {second}", one, other, target),

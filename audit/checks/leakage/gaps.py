@@ -8,9 +8,10 @@ from audit.checks.check import Fault, Faults, Severity, check
 from audit.checks.frame import Column
 from audit.checks.missingness import with_gaps
 from audit.checks.subject import Subject
-from audit.checks.target import Totals
+from audit.checks.target import Target, Totals
 from audit.checks.wording import named
 from registry.core.arrays import texts
+from registry.core.claims import Task
 from registry.core.table import Kind
 
 SHARE_EXPLAINED = 0.2
@@ -34,11 +35,14 @@ STATES = ("filled in", "blank")
 )
 def missingness_reveals_target(subject: Subject) -> Faults:
     target, rows, columns = subject.target.steady, subject.labelled, with_gaps(subject)
+    targets = [target]
+    if columns and subject.may_be_classes:
+        targets.append(Target.of(rows[subject.roles.target], Task.MULTICLASS))
     known = ~subject.unsealed[subject.roles.target].missing
     for column in columns:
         blank = column.missing[known].astype(np.int32)
-        totals = target.totals(blank, 2)
-        if totals.counts.all() and (told := _told(totals, bool(target.classes), len(columns))):
+        verdicts = (_told(each.totals(blank, 2), bool(each.classes), len(columns)) for each in targets)
+        if told := next(filter(None, verdicts), None):
             states = Column(column.name, Kind.TEXT, blank, texts(STATES))
             yield Fault(
                 message=f"Whether {named([column.name])} is filled in {told[1]}.",
@@ -50,6 +54,8 @@ def missingness_reveals_target(subject: Subject) -> Faults:
 
 def _told(totals: Totals, classes: bool, tries: int) -> tuple[int, str] | None:
     """Which of the two states tells, and what it tells."""
+    if not totals.counts.all():
+        return None
     size, explained = int(totals.counts.sum()), 1 - totals.within / totals.overall
     if classes:
         surprise = rate_surprise(totals.sums[0], totals.counts[0], totals.sums.sum(axis=0), size).max()

@@ -67,22 +67,14 @@ def _is_standardised(summary: Summary, tries: int) -> bool:
 
 def _filling(summary: Summary, tries: int) -> float | None:
     """A repeated value at the mean, that is either finer than the column's other values or far commoner."""
-    commonest, nearest = summary.commonest, summary.nearest_mean
-    value, count = nearest.values[0], nearest.counts[0]
-    own_step = rounding_step(nearest.values)
-    if (
-        count > 1
-        and summary.distinct > 2
-        and own_step < _step_without(summary, value)
-        and _is_mean(summary, value, count, own_step)
-    ):
+    (value,), (count,) = summary.nearest_mean
+    finer = rounding_step(summary.nearest_mean.values) < _step_without(summary, value)
+    if finer and count > 1 and summary.distinct > 2 and _is_mean(summary, value, count):
         return value
-    value, count, own_step = commonest.values[0], commonest.counts[0], rounding_step(commonest.values[:1])
-    if value == 0 or summary.distinct < FEWEST_VALUES or not _is_mean(summary, value, count, own_step):
-        return None
-    rivals = commonest.counts[1]
+    value, (count, rivals) = summary.commonest.values[0], summary.commonest.counts
     # Where no other value repeats, even a few copies at the mean are no accident.
-    return value if (rivals == 1 and count > 2) or is_excess(count, rivals, times=2, tries=tries) else None
+    commoner = (rivals == 1 and count > 2) or is_excess(count, rivals, times=2, tries=tries)
+    return value if commoner and summary.distinct >= FEWEST_VALUES and _is_mean(summary, value, count) else None
 
 
 def _step_without(summary: Summary, value: float) -> float:
@@ -90,7 +82,11 @@ def _step_without(summary: Summary, value: float) -> float:
     return min(rounding_step(others[others != value]), summary.step or np.inf)
 
 
-def _is_mean(summary: Summary, value: float, count: int, step: float) -> bool:
+def _is_mean(summary: Summary, value: float, count: int) -> bool:
     others = summary.filled - count
-    miss, slack = abs(summary.mean - value) * summary.filled / others, step / 2 + PRECISION * abs(value)
+    miss = abs(summary.mean - value) * summary.filled / others
+    if value == 0:
+        # Changes and anomalies often heap at zero and average nearly zero, so only exact centring counts.
+        return bool(miss * np.sqrt(others) < FALSE_ALARM_RATE * summary.deviation)
+    slack = rounding_step(np.array([value])) / 2 + PRECISION * abs(value)
     return bool(miss <= slack <= LOOSEST_MEAN * summary.deviation)

@@ -40,7 +40,7 @@ def target_proxy(subject: Subject) -> Faults:
             estimate = max(estimate, _where_filled(in_sample, target.take(subject.sample_index)))
         if estimate >= needed - SAMPLING_MARGIN and (explained := _explained(subject, rows[name])) >= needed:
             yield Fault(
-                message=f"{named([name])} alone explains {explained:.0%} of the target on rows that it was not fitted to.",
+                message=f"{named([name])} alone explains {explained:.0%} of the target on rows left out of the fit.",
                 columns=[name],
                 rows=rows.positions[~rows[name].missing],
                 picture=pictures.against_target(rows[name], rows[subject.roles.target]),

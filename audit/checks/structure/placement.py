@@ -50,7 +50,7 @@ def fold_on_test_row(subject: Subject) -> Faults:
 )
 def missing_unit(subject: Subject) -> Faults:
     outline, role = subject.outline, subject.claim.unit_role
-    for name in subject.protected:
+    for name in (name for name in subject.protected if name in outline.kinds):
         if len(rows := outline.where(outline.blank(name))):
             message = f"{rows_that(len(rows), 'has', 'have')} no {named([name])}, which the claim protects."
             yield Fault(message=message, columns=[name], rows=rows)
