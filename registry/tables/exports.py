@@ -28,7 +28,7 @@ def development_rows(version: TableVersion) -> pa.Table:
         (version.roles.reason, pa.nulls(len(table), pa.string())),
     ):
         table = with_column(table, name, values) if name else table
-    return _with_ids(version, table)
+    return with_ids(version, table)
 
 
 def write_development(version: TableVersion, format: str, sink: IO[bytes]) -> None:
@@ -49,7 +49,7 @@ def picked_file(version: TableVersion, keys: np.ndarray, name: str) -> FileRespo
         "row_excluded": table[EXCLUDED],
         "row_exclusion_reason": table[REASON],
     }
-    shown = _with_ids(version, table)
+    shown = with_ids(version, table)
     for header, values in books.items():
         shown = shown.append_column(header, values)
     return as_response(shown, "csv", name)
@@ -62,7 +62,7 @@ def as_response(table: pa.Table, format: str, name: str) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=f"{name}.{format}", content_type=CONTENT_TYPES[format])
 
 
-def _with_ids(version: TableVersion, table: pa.Table) -> pa.Table:
+def with_ids(version: TableVersion, table: pa.Table) -> pa.Table:
     """The user's columns, led by the ID under the one name that folds and predictions use."""
     own = plain(table)
     if namesake := next((name for name in own.column_names if loosely(name) == OBSERVATION_ID), None):
