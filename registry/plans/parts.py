@@ -119,8 +119,6 @@ def _folds(experiment: Experiment) -> dict[str, Any] | None:
 def audit_of(experiment: Experiment) -> dict[str, Any] | None:
     if not (audit := latest_audit(experiment)):
         return None
-    checks = {
-        severity: sorted({found["check"] for found in audit.report["findings"] if found["severity"] == severity})
-        for severity in ("error", "warning", "note")
-    }
+    found = set(audit.findings.values_list("severity", "check_name"))
+    checks = {level: sorted(name for at, name in found if at == level) for level in ("error", "warning", "note")}
     return {"version": audit.number, "checksum": audit.checksum, **checks, "passed": audit.report["passed"]}
