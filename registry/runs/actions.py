@@ -65,8 +65,8 @@ def upload_run(
     """Check out-of-fold predictions against the saved folds and queue their scoring. A refused file costs nothing."""
     authorise(actor, experiment, May.WRITE)
     basis = require_basis(experiment)
-    workflow = Workflow(name, _storable(settings, "settings"), basis.features(feature_set, features), basis.seed)
-    provenance = {"libraries": _storable(libraries, "libraries"), "git_commit": git_commit}
+    workflow = Workflow(name, storable(settings, "settings"), basis.features(feature_set, features), basis.seed)
+    provenance = {"libraries": storable(libraries, "libraries"), "git_commit": git_commit}
     stored, provenance["sha256"] = uploads.keep_checked(basis, file, read_settings)
     with acting(actor, experiment, May.WRITE):
         if require_basis(experiment).identity != basis.identity:
@@ -125,7 +125,7 @@ def _kind_of(workflow: Workflow) -> Kind:
     return Kind.BASELINE if workflow.model in BASELINES else Kind.CANDIDATE
 
 
-def _storable(given: Mapping[str, Any] | None, setting: str) -> dict[str, Any]:
+def storable(given: Mapping[str, Any] | None, setting: str) -> dict[str, Any]:
     """Free-form JSON, held to what every database keeps."""
     try:
         text = json.dumps(dict(given or {}), allow_nan=False, ensure_ascii=False).encode()

@@ -36,6 +36,10 @@ class Basis:
     card: TaskCard
     contract: TargetContract
 
+    @classmethod
+    def of(cls, plan: PlanVersion) -> "Basis":
+        return cls(plan.experiment, plan, plan.table_version, plan.fold_registry, plan.task_card, plan.contract)
+
     @property
     def identity(self) -> tuple[object, ...]:
         return self.plan, self.version, self.registry, self.contract
@@ -153,7 +157,7 @@ class NotReady(Blocked):
 
 def require_basis(experiment: Experiment, *, needs_folds: bool = True) -> Basis:
     if plan := latest_plan(experiment):
-        return Basis(experiment, plan, plan.table_version, plan.fold_registry, plan.task_card, plan.contract)
+        return Basis.of(plan)
     version, registry, contract = current_version(experiment), latest_registry(experiment), experiment.contract()
     if not version:
         raise NotReady("Runs need a table that is built and up to date.", experiment, "tables:table")

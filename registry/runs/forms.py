@@ -86,11 +86,11 @@ class UploadForm(FeaturesForm):
     def wanted(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
         read_settings = ReadSettings.from_json({name: given.pop(name) for name in ("encoding", "decimal")})
-        pairs = {name: _pairs(given.pop(name)) for name in ("settings", "libraries")}
-        return {"file": given.pop("predictions"), "read_settings": read_settings, **pairs, **given}
+        typed = {name: pairs(given.pop(name)) for name in ("settings", "libraries")}
+        return {"file": given.pop("predictions"), "read_settings": read_settings, **typed, **given}
 
 
-def _pairs(text: str) -> dict[str, str]:
+def pairs(text: str) -> dict[str, str]:
     """`a=1, b=(2, 3)` as a mapping. A comma starts a new pair only where a name and an equals sign follow it."""
     parts = (part.partition("=") for part in re.split(r",(?=[^,=]*=)", text) if part.strip())
     return {name.strip(): value.strip(" =") for name, _, value in parts}

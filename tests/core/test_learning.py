@@ -124,3 +124,8 @@ def test_a_summary_leaves_an_undefined_fold_out_of_the_mean_and_says_why():
     assert (scores["mean"], scores["undefined"], scores["folds"][0]["why"]) == (1, 1, "the rows hold only one class")
     assert np.sum(summary["confusion"]["counts"]) == len(negatives) + 30
     assert canonical(summary)
+
+
+def test_text_columns_alone_are_enough_to_learn_from():
+    table = pa.table({"soil": ["clay", "sand", None] * 2, "y": [1.0, 5.0, 9.0] * 2})
+    assert predicted(Workflow("linear", {}, ["soil"]), table, table).values[:3] == pytest.approx([1, 5, 9])

@@ -46,7 +46,7 @@ def pipeline(estimator: Any, numeric_columns: int) -> Any:
 
     numbers = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
     categories = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_CATEGORIES, sparse_output=False)
-    preprocessing = ColumnTransformer([("numbers", numbers, slice(0, numeric_columns))], remainder=categories)
+    preprocessing = ColumnTransformer([("numbers", numbers, list(range(numeric_columns)))], remainder=categories)
     return make_pipeline(preprocessing, estimator)
 
 
