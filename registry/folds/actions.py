@@ -103,7 +103,7 @@ def record_folds(*, actor: User, version: TableVersion, division: Division, file
             sketch_file=division.sketch,
             author=actor,
         )
-        facts = {"version": registry.number, "checksum": registry.checksum, "table_version": version.number}
+        facts: Given = {"version": registry.number, "checksum": registry.checksum, "table_version": version.number}
         FOLDS_SAVED.record(experiment, actor, strategy=design.strategy, **facts)
         return registry
 

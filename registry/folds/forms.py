@@ -55,7 +55,7 @@ class SettingsForm(forms.Form):
     PROMINENT: tuple[str, ...] = ()
 
     def __init__(self, data: Any, *, declared: Declared, initial: Given) -> None:
-        fraction = {"percent": round(100 * initial["fraction"], 6)} if initial.get("fraction") else {}
+        fraction = {"percent": f"{100 * initial['fraction']:g}"} if initial.get("fraction") else {}
         super().__init__(data, initial={**initial, **fraction})
         roles = declared.roles
         self._offer(bool(roles.coordinates), "block_size", "buffer")
@@ -130,7 +130,7 @@ class DesignForm(SettingsForm):
         required=False,
         min_value=2,
         max_value=MAX_FOLDS,
-        help_text="Five, or one for each site.",
+        help_text="If left blank: five, or one for each site.",
     )
     repeats = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_REPEATS, help_text="Shuffles afresh each time."
@@ -140,8 +140,8 @@ class DesignForm(SettingsForm):
     )
     column = forms.CharField(label="Column to import folds from", required=False, max_length=500)
 
-    PROMINENT = ("shares", "strategy")
-    field_order = ["folds", "percent", "seed", "repeats", "inner_folds"]
+    PROMINENT = ("shares", "strategy", "folds")
+    field_order = ["percent", "seed", "repeats", "inner_folds"]
 
     def __init__(self, data: Any, *, declared: Declared, initial: Given) -> None:
         usual: dict[str, Any] = {

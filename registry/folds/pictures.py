@@ -17,7 +17,7 @@ def time_and_place(sketch_file: str, *, with_map: bool) -> Iterator[charts.Chart
     if (time := sketch.get("time")) and time["spans"]:
         moment = (lambda value: EPOCH + timedelta(microseconds=value)) if time["calendar"] else float
         spans = [charts.Span(row, use, moment(start), moment(end)) for row, use, start, end in _apart(time["spans"])]
-        yield charts.spans("From first row to last", spans, axis_name=time["name"])
+        yield charts.spans("Time covered", spans, axis_name=time["name"])
     for title, series in sketch.get("maps", {}).items() if with_map else ():
         east, north = sketch["axes"]
         yield charts.points(title, series, x_name=east, y_name=north, same_scale=True)

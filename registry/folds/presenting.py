@@ -19,7 +19,7 @@ def shown_sides(request: PageRequest, outcome: Context) -> Context:
     return {
         "sides": [("Development", summary["development"]), ("Final test", summary["test"])],
         "units": list(summary["test"]["units"]),
-        "few_units": [name for name, count in summary["test"]["units"].items() if 0 < count < FEWEST_UNITS],
+        "few_units": [name for name, count in list(summary["test"]["units"].items())[:1] if 0 < count < FEWEST_UNITS],
         "unassigned": summary["unassigned"]["rows"],
         "dropped": [(count, Drop(reason).phrase) for reason, count in summary["dropped"].items()],
         "charts": list(pictures.time_and_place(outcome["sketch"], with_map=request.may["read_rows"])),

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from registry.core.arrays import as_text, flags, from_numpy, numbers
 from registry.core.claims import Claim, Task
+from registry.core.errors import InputError
 from registry.core.splitting import FoldDesign, Reservation, default_design, fits
 from registry.core.splitting.choosing import refuse_contradictions
 from registry.core.splitting.reservation import rules_of
@@ -39,13 +40,18 @@ class Declared:
         if self.claim is Claim.FUTURE:
             chosen.setdefault("gap", self.card.horizon or 0)
         design = Reservation.from_json(chosen)
-        rules_of(design, self.claim, self.roles)
+        rules = rules_of(design, self.claim, self.roles)
+        if design.strategy not in ("imported", "later") and self.why_unfit(rules):
+            raise InputError(
+                "The claim keeps more columns apart than these. To protect fewer, name them on the task card first.",
+                setting="protect",
+            )
         return design
 
     def folds(self, given: Given, task: Task | None = None) -> FoldDesign:
         """`given` may hold `shares`, the things that must be new in each fold, in place of the claim's."""
-        chosen, task = {"buffer": self._buffer} | _stated(given), task or self.task
-        claim, protects = self.claim, self.protects
+        chosen: dict[str, Any] = {"buffer": self._buffer or self.reserved.get("buffer", 0), **_stated(given)}
+        claim, protects, task = self.claim, self.protects, task or self.task
         if "shares" in chosen:
             claim, protects = self._answered(chosen.pop("shares"))
         elif self.brings_folds:
@@ -95,7 +101,12 @@ class Declared:
     def _answered(self, shares: Sequence[str]) -> tuple[Claim, list[str]]:
         claim = next((claim for share, claim in SHARES.items() if share in shares), Claim.NEW_ROW)
         columns = self.shared_columns
-        return claim, [name for share in ("location", "event") if share in shares for name in columns[share]]
+        protects = [name for share in ("location", "event") if share in shares for name in columns[share]]
+        if claim is Claim.FUTURE and "region" in shares:
+            if not self.roles.block:
+                raise InputError("Time and region together need a block column. Choose one of them.", setting="shares")
+            protects.append(self.roles.block)
+        return claim, protects
 
     def _usual(self, design: FoldDesign, protects: list[str] | None) -> dict[str, Any]:
         """The settings that this kind of design takes over from the task card and the reservation."""

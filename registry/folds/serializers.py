@@ -10,6 +10,8 @@ from registry.folds.models import FoldRegistry
 from registry.folds.proposing import SHARES
 from registry.seal.models import Round
 
+FOLD_STRATEGIES = sorted(STRATEGIES)
+
 
 class SettingsSerializer(Serializer):
     """Whatever is left out follows the task card."""
@@ -46,7 +48,7 @@ class ReserveSerializer(ReservationSerializer):
 
 class DesignSerializer(SettingsSerializer):
     strategy = serializers.ChoiceField(
-        sorted(STRATEGIES), required=False, help_text="By default the table's own folds, or else the claim's strategy."
+        FOLD_STRATEGIES, required=False, help_text="By default the table's own folds, or else the claim's strategy."
     )
     shares = serializers.ListField(
         child=serializers.ChoiceField(list(SHARES)),

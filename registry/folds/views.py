@@ -25,7 +25,7 @@ SHOWN_VERSIONS = 20
 def overview(request: PageRequest, experiment: Experiment) -> HttpResponse:
     round, registry, version = rounds.current_round(experiment), latest_registry(experiment), latest_version(experiment)
     job = _last_job(experiment, actions.RESERVE, actions.SAVE)
-    context = {
+    context: Context = {
         "version": version,
         "round": round,
         "may_reserve": not rounds.why_not_reserve(experiment),

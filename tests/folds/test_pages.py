@@ -56,9 +56,10 @@ def test_only_those_who_may_see_rows_see_the_map(team):
     ]
 
 
-def test_one_screen_previews_and_reserves_the_test_and_saves_the_folds(background_jobs, browse):
+def test_one_screen_previews_and_reserves_the_test_and_saves_the_folds(request, transactional_db, browse):
     team = Team.gather()
     team.upload([{name: value for name, value in row.items() if name not in ("partition", "fold")} for row in plots()])
+    request.getfixturevalue("background_jobs")
     page = browse(team.analyst)
     page.goto(team.url("folds:reserve"))
     expect(page.get_by_role("row", name="Final test 24 8")).to_be_visible(timeout=20_000)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from registry.core.errors import InputError
 from registry.core.splitting import from_table
 from registry.core.table import ID
 from registry.experiments.acting import locked
@@ -60,6 +61,11 @@ def test_answers_about_what_rows_share_choose_the_strategy(reserved):
         ("site", ("site", "group")),
         ("forward", ()),
     ]
+
+
+def test_time_and_region_together_are_refused_rather_than_half_applied(reserved):
+    with pytest.raises(InputError, match="need a block column"):
+        actions.save_folds(**reserved.by(), design={"shares": ["time", "region"]})
 
 
 def test_anonymous_files_name_no_row_or_unit(reserved):

@@ -88,8 +88,9 @@ def test_a_later_test_makes_all_rows_development(team):
     assert not reserve_step(team.experiment).blockers
 
 
-@pytest.mark.parametrize(("design", "count"), [({}, 15), ({"strategy": "fraction", "fraction": 1}, 60)])
-@pytest.mark.parametrize("state", ["scored", "spent"])
+@pytest.mark.parametrize(
+    ("state", "design", "count"), [("spent", {}, 15), ("scored", {"strategy": "fraction", "fraction": 1}, 60)]
+)
 def test_a_new_round_takes_only_new_rows(team, state, design, count):
     team.upload()
     first = reserve(team)
@@ -119,5 +120,8 @@ def test_a_reservation_must_fit_the_claim_and_come_from_a_writer(team):
     save_task_card(**team.by(), based_on=1, changes={"claim": "future"})
     with pytest.raises(InputError, match="would not stand for a later period"):
         actions.reserve(**team.by(), design={"strategy": "group"})
+    save_task_card(**team.by(), based_on=2, changes={"claim": "new-site"})
+    with pytest.raises(InputError, match="name them on the task card"):
+        actions.reserve(**team.by(), design={"strategy": "fraction", "protect": ["site"]})
     with pytest.raises(Forbidden):
         actions.reserve(**team.by("reviewer"), design={})

@@ -11,8 +11,6 @@ from registry.core.errors import InputError
 from registry.core.geometry import EARTH_RADIUS
 
 METRES_PER_DEGREE = EARTH_RADIUS * math.pi / 180
-#: A chosen size gives at least this many blocks for each fold, where the rows have that many positions.
-BLOCKS_PER_FOLD = 2
 MAX_HALVINGS = 20
 
 
@@ -25,8 +23,8 @@ def block_names(plane: np.ndarray, size: float, *, degrees: bool) -> pa.Dictiona
     return pa.DictionaryArray.from_arrays(blocks.indices, names)
 
 
-def fitting_size(plane: np.ndarray, folds: int, *, degrees: bool) -> float:
-    """The largest round size that gives every fold a few blocks, or else tells all positions apart."""
+def fitting_size(plane: np.ndarray, folds: int, *, degrees: bool, each: int = 2) -> float:
+    """A round size, at most a third of the extent, and no smaller than it takes to give every fold `each` blocks."""
     extent = np.ptp(plane, axis=0).max() * (METRES_PER_DEGREE if degrees else 1)
     if not extent:
         raise InputError("Every row is at the same position, so no blocks can be made. Choose another strategy.")
@@ -37,7 +35,7 @@ def fitting_size(plane: np.ndarray, folds: int, *, degrees: bool) -> float:
             break
         if (count := len(pc.unique(from_numpy(_cells(plane, size, degrees))))) > most:
             best, most = size, count
-        if most >= BLOCKS_PER_FOLD * folds:
+        if most >= each * folds:
             break
     return float(best)
 

@@ -55,7 +55,8 @@ def rules_of(design: Reservation, claim: Claim, roles: Roles) -> FoldDesign:
 
 
 def _holdout(design: Reservation, claim: Claim, roles: Roles) -> FoldDesign:
-    settings = design.shared() | {"strategy": "holdout", "column": None, "stratify": design.reads_targets}
+    settings = design.shared()
+    settings.update(strategy="holdout", column=None, stratify=design.reads_targets)
     protect = claim.protected_columns(roles) if design.protect is None else list(design.protect)
     basis = {"date": "forward"}.get(design.strategy, design.strategy)
     if design.strategy in AS_THE_CLAIM:

@@ -70,8 +70,10 @@ class Rows:
     @cached_property
     def strata(self) -> np.ndarray:
         """Classes, or tenths of a numeric target; unknown targets are a stratum of their own."""
-        if not self.design.stratified or self.task is not Task.REGRESSION:
-            return self.classes + 1 if self.design.stratified else np.zeros(len(self), dtype=np.int64)
+        if not self.design.stratified:
+            return np.zeros(len(self), dtype=np.int64)
+        if self.task is not Task.REGRESSION or kind_of(self.table, self.roles.target) is Kind.TEXT:
+            return self.classes + 1
         values = arrays.numbers(self.table[self.roles.target])
         known = np.isfinite(values)
         edges = np.quantile(values[known], np.arange(1, TARGET_BINS) / TARGET_BINS) if known.any() else []
@@ -157,7 +159,9 @@ class Rows:
         if not self.needs_blocks:
             return self
         plane, degrees = geometry.coordinates(self.table, self.roles), bool(self.roles.lon)
-        size = self.design.block_size or blocks.fitting_size(plane, self.design.folds or USUAL_FOLDS, degrees=degrees)
+        # Smaller blocks would balance better, but would cut a cluster of sites into parts that predict each other.
+        count = self.design.folds or USUAL_FOLDS
+        size = self.design.block_size or blocks.fitting_size(plane, count, degrees=degrees, each=1)
         if not self.design.crossed and (others := replace(self, roles=replace(self.roles, block=None)).protected):
             plane = blocks.gathered(plane, link(others).codes, size, degrees=degrees)
         table = with_column(self.table, BLOCK, blocks.block_names(plane, size, degrees=degrees))

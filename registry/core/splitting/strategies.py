@@ -137,10 +137,10 @@ def _fold_count(rows: Rows, units: np.ndarray, subject: str) -> int:
     if available < needed:
         raise _too_few(f"The number of {subject} is {available}", available, needed)
     if design.stratified and not design.holds_out and len(rows.class_names) == 2:
-        available = min(np.count_nonzero(np.bincount(units[rows.classes == code])) for code in (0, 1))
+        available = int(min(np.count_nonzero(np.bincount(units[rows.classes == code])) for code in (0, 1)))
         if available < needed:
             raise _too_few(f"The rarer class is found in only {available} of the {subject}", available, needed)
-    return 2 if design.holds_out else design.folds or min(USUAL_FOLDS, int(available))
+    return 2 if design.holds_out else design.folds or min(USUAL_FOLDS, available)
 
 
 def _too_few(fact: str, available: int, needed: int) -> InputError:

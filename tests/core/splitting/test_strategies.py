@@ -48,6 +48,13 @@ def test_a_numeric_target_is_stratified_by_its_tenths():
     assert all(np.bincount(split.validation // 24).tolist() == [6] * 10 for split in found)
 
 
+def test_a_text_target_declared_as_a_number_is_dealt_without_strata():
+    folds = make_folds(
+        survey(target=["low", "high"] * 120), ROLES, FoldDesign(strategy="stratified"), task=Task.REGRESSION
+    )
+    assert [len(split.validation) for split in folds.splits()] == [48] * 5
+
+
 def test_each_site_is_a_fold_in_natural_order():
     found = splits(TABLE, ROLES, strategy="site")
     assert [split.name for split in found] == [f"site {number}" for number in range(12)]
@@ -96,6 +103,13 @@ def test_plots_that_straddle_block_edges_do_not_chain_the_blocks():
     roles, x = Roles(target="target", group="plot", x="x", y="y"), np.repeat(np.arange(1, 11) * 10.0, 2) + [-1, 1] * 10
     table = table_of(roles, target=x, plot=(np.arange(20) // 2).astype(str), x=x, y=x * 0)
     assert [len(it.validation) for it in splits(table, roles, strategy="block", block_size=10)] == [4] * 5
+
+
+def test_blocks_of_no_given_size_keep_tight_clusters_whole():
+    roles, cluster = Roles(target="target", x="x", y="y"), np.arange(50) // 10
+    x = cluster * 40.0 + np.arange(50) % 10 * 4 / 3
+    found = splits(table_of(roles, target=x, x=x, y=x * 0), roles, strategy="block")
+    assert sorted(cluster[it.validation].tolist() for it in found) == [[number] * 10 for number in range(5)]
 
 
 def test_blocks_in_degrees_are_sized_in_metres():
