@@ -10,19 +10,23 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from predictors import register
 from registry.core.reading import ReadSettings
 from registry.experiments.endpoints import ExperimentEndpoint
 from registry.experiments.pages import download
 from registry.experiments.permissions import May
+from registry.folds.registries import latest_registry
 from registry.jobs.models import Job
 from registry.ledger.signing import receipt
+from registry.plans.frozen import latest_plan
 from registry.release import exports, requesting, serializers, trail
 from registry.release.calls import Call, caller_of
-from registry.release.downloads import as_download
 from registry.release.models import FinalResult, Scope
-from registry.release.releasing import FORMATS, Released, release
+from registry.release.releasing import Released, release
 from registry.release.standing import Standing
 from registry.reviews.serializers import ProposalSerializer
+from registry.tables.exports import CONTENT_TYPES
+from registry.tables.versions import require_table
 
 #: How long a caller is kept waiting for a score, before being given the job to watch.
 PATIENCE_SECONDS = 8
@@ -49,6 +53,25 @@ class FinalTest(ExperimentEndpoint):
                 "result": rounds[-1]["result"] if rounds else None,
                 "rounds": rounds,
                 "reuse": [entry.facts["finding"] for entry in trail.reuse_found(self.experiment)],
+            }
+        )
+
+
+class InUse(ExperimentEndpoint):
+    @extend_schema(responses=serializers.InUseSerializer)
+    def get(self, request: Request) -> Response:
+        """See what a model should be fitted on: whatever the frozen plan pins, or else the latest."""
+        plan = latest_plan(self.experiment)
+        version = plan.table_version if plan else require_table(self.experiment)
+        registry = plan.fold_registry if plan else latest_registry(self.experiment)
+        sets = (plan.register if plan else register.snapshot(self.experiment))["feature_sets"]
+        return Response(
+            {
+                "plan_version": plan and plan.number,
+                "table_version": version.number,
+                "fold_registry": registry and registry.number,
+                "target": version.roles.target,
+                "feature_sets": {each["name"]: each["columns"] for each in sets},
             }
         )
 
@@ -80,7 +103,7 @@ class Release(ExperimentEndpoint):
         request=serializers.ReleaseSerializer,
         responses={
             (200, "application/json"): serializers.ScoredSerializer,
-            **{(200, content_type.partition(";")[0]): OpenApiTypes.BINARY for content_type in FORMATS.values()},
+            **{(200, content_type.partition(";")[0]): OpenApiTypes.BINARY for content_type in CONTENT_TYPES.values()},
             202: serializers.LodgedSerializer,
         },
     )
@@ -94,7 +117,7 @@ class Release(ExperimentEndpoint):
         self.call = self._new_call(given.pop("scope"))
         given["read_settings"] = ReadSettings.from_json(given.get("read_settings", {}))
         released = release(call=self.call, experiment=self.experiment, **given)
-        return as_download(released) if released.file else self._score(released)
+        return released.download or self._score(released)
 
     def handle_exception(self, error: Exception) -> Any:
         """Bad tokens, outsiders and throttled calls never reach `post`, so every refusal is recorded here."""

@@ -5,6 +5,7 @@ from registry.release import api
 app_name = "release"
 
 within = [
+    path("in-use/", api.InUse.as_view(), name="in-use"),
     path("final-test/", api.FinalTest.as_view(), name="final-test"),
     path("final-test/requests/", api.ReleaseRequests.as_view(), name="request"),
     path("final-test/label-requests/", api.LabelsRequests.as_view(), name="request-labels"),

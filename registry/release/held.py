@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from registry.core import arrays
 from registry.core.table import ID, KEY, SIDE, Side, has, unreadable_name, with_column
-from registry.core.writing import plain
 from registry.plans.models import PlanVersion
 from registry.release.models import Opening
 from registry.seal import whole
 from registry.tables.building import final_rows
+from registry.tables.exports import with_ids
 from registry.tables.versions import supplements
 
 
@@ -36,13 +36,11 @@ class HeldRows:
         """Whether rows or labels have been supplied since these were read."""
         return supplements(self.plan.table_version).count() != self._supplied
 
-    def with_ids(self, columns: list[str], table: pa.Table | None = None) -> pa.Table:
-        """These columns as a person gets them."""
-        table = self.table if table is None else table
-        cells = plain(table.select([name for name in columns if name != "observation_id"]))
-        return pa.table(
-            {"observation_id": arrays.as_text(table[ID]), **{name: cells[name] for name in cells.column_names}}
-        )
+    def predictors(self, columns: list[str]) -> pa.Table:
+        return with_ids(self.plan.table_version, self.table.select([ID, *columns]))
+
+    def labels(self) -> pa.Table:
+        return with_ids(self.plan.table_version, self.labelled().select([ID, self.roles.target]))
 
     def labelled(self) -> pa.Table:
         """The rows with the labels that have arrived since. A label that was there at the opening never changes."""

@@ -5,22 +5,19 @@ permit is checked again and the access entry is committed. Only after that is an
 """
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
-from django.conf import settings
 from django.core.files import File
+from django.http import FileResponse
 
 from registry.core.errors import InputError
 from registry.core.hashing import checksum, file_checksum
 from registry.core.reading import ReadSettings
-from registry.core.writing import write_csv
 from registry.experiments.models import Experiment
 from registry.experiments.permissions import May, authorise
 from registry.experiments.refusals import Blocked, Locked
@@ -34,8 +31,7 @@ from registry.release.standing import WAY_ON, Standing
 from registry.seal import rounds
 from registry.seal.files import scratch, shelf
 from registry.seal.models import State
-
-FORMATS = {"parquet": "application/vnd.apache.parquet", "csv": "text/csv; charset=utf-8"}
+from registry.tables.exports import as_response
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,7 @@ class Released:
     """The committed entry, and one of: rows, the stored result, or the job that will store it."""
 
     entry: Entry
-    file: IO[bytes] | None = None
+    download: FileResponse | None = None
     result: FinalResult | None = None
     job: Job | None = None
 
@@ -81,18 +77,14 @@ class _Grant:
         self.held = HeldRows(self.standing.fixed_plan, self.standing.opening)
 
     def rows(self, format: str) -> Released:
-        held, spends = self.held, self.call.scope == Scope.LABELS
-        table = (
-            held.with_ids([held.roles.target], held.labelled())
-            if spends
-            else held.with_ids(self.approval.workflow["features"])
-        )
-        file, sent = _written(table, format)
+        spends = self.call.scope == Scope.LABELS
+        table = self.held.labels() if spends else self.held.predictors(self.approval.workflow["features"])
+        download, sent = _as_download(table, format, f"test_{self.call.scope}")
         with self._committing():
             entry = self.call.grant(self.experiment, self.approval, sent=sent, rows=table.num_rows, format=format)
             if self._advance(State.SPENT if spends else State.OPENED):
                 queueing.queue_reuse_detection(self.experiment.id)
-        return Released(entry, file=file)
+        return Released(entry, download=download)
 
     def score(self, path: Path | None, read_settings: ReadSettings | None, without_pending: bool) -> Released:
         submitted = self.call.received or checksum(self.approval.workflow)
@@ -152,14 +144,11 @@ class _Grant:
         return ""
 
 
-def _written(table: pa.Table, format: str) -> tuple[IO[bytes], str]:
-    """A file with no name, which goes when the response closes it; and its checksum."""
-    file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
-    if format == "csv":
-        write_csv(table, file, for_people=True)
-    else:
-        pq.write_table(table, file)
+def _as_download(table: pa.Table, format: str, name: str) -> tuple[FileResponse, str]:
+    """The response, and the checksum of the very bytes that it will send."""
+    download = as_response(table, format, name)
+    file: Any = download.file_to_stream
+    download["Foldlock-Checksum"] = sent = file_checksum(file)
+    download["Cache-Control"] = "no-store"
     file.seek(0)
-    sent = file_checksum(file)
-    file.seek(0)
-    return file, sent
+    return download, sent

@@ -7,9 +7,9 @@ from registry.experiments.versions import LONGEST_PROSE
 from registry.ledger.signing import receipt
 from registry.release import trail
 from registry.release.models import Scope
-from registry.release.releasing import FORMATS
 from registry.runs.serializers import JsonObjectField
 from registry.seal.models import State
+from registry.tables.exports import CONTENT_TYPES
 
 
 class LabelsRequestSerializer(Serializer):
@@ -33,7 +33,7 @@ class ReleaseRequestSerializer(Serializer):
 
 class ReleaseSerializer(Serializer):
     scope = serializers.ChoiceField(Scope.choices)
-    format = serializers.ChoiceField(list(FORMATS), required=False, help_text="Of rows. Parquet by default.")
+    format = serializers.ChoiceField(list(CONTENT_TYPES), required=False, help_text="Of rows. Parquet by default.")
     predictions = serializers.FileField(
         required=False,
         help_text="observation_id, prediction, and optionally probability_CLASS. With none, a built-in model is refitted.",
@@ -88,6 +88,16 @@ class FinalTestSerializer(Serializer):
     result = FinalResultSerializer(allow_null=True)
     rounds = RoundSerializer(many=True)
     reuse = serializers.ListField(child=serializers.CharField(), help_text="Each reuse of test rows that was detected.")
+
+
+class InUseSerializer(Serializer):
+    plan_version = serializers.IntegerField(allow_null=True)
+    table_version = serializers.IntegerField()
+    fold_registry = serializers.IntegerField(allow_null=True)
+    target = serializers.CharField(help_text="The target's column.")
+    feature_sets = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="Columns by name, the primary set first."
+    )
 
 
 class AccessFilterSerializer(Serializer):

@@ -63,7 +63,13 @@ def _store(submission: Submission, scores: dict[str, Any]) -> None:
     scores, names = discretion.numbered_subgroups(scores)
     content = _provenance(submission) | scores
     facts = {"round": round.number, "plan_version": plan.number, "checksum": checksum(content)}
-    entry = SCORED.record(round.experiment, submission.author, private={"subgroups": json.dumps(names)}, **facts)
+    entry = SCORED.record(
+        round.experiment,
+        submission.author,
+        exploratory=content["model"]["exploratory"],
+        private={"subgroups": json.dumps(names)},
+        **facts,
+    )
     FinalResult.objects.create(
         round=round, plan=plan, content=content, checksum=facts["checksum"], subgroup_names=names, entry=entry.number
     )

@@ -18,7 +18,6 @@ from registry.experiments.pages import PageRequest, experiment_page, refusals_sh
 from registry.experiments.permissions import May, require
 from registry.experiments.refusals import Refused
 from registry.release.calls import Call, caller_of
-from registry.release.downloads import as_download
 from registry.release.forms import ReleaseForm
 from registry.release.models import Scope
 from registry.release.releasing import release
@@ -70,8 +69,8 @@ def _released(call: Call, experiment: Experiment, form: ReleaseForm) -> HttpResp
     except (Refused, InputError) as error:
         call.refuse(error, _status_of(error))
         raise
-    if released.file:
-        return as_download(released)
+    if released.download:
+        return released.download
     page = reverse("release:final-test", args=[experiment.id])
     return wait_for(released.job, then=page) if released.job else redirect(page)
 
