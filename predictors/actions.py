@@ -9,7 +9,7 @@ from predictors.register import Register, latest_sets
 from predictors.staleness import refuse_stale, refuse_stale_entry
 from predictors.validation import tidied
 from predictors.vocabulary import AVAILABLE, ELIGIBLE_STATUSES, Role, Status
-from predictors.writing import Edit, Saved, editing, record_set, store, store_set
+from predictors.writing import Saved, editing, record_set, store, store_set
 from registry.core.errors import InputError
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
@@ -61,7 +61,7 @@ def edit_predictors(
         return store(register, actor, edits)
 
 
-def table_entries(register: Register) -> dict[str, Edit]:
+def table_entries(register: Register) -> dict[str, tuple[Entry, dict[str, Any]]]:
     """For each column that could be a predictor: its entry, or else a new one and what the table says of it."""
     if not (table := register.table):
         raise Blocked("There is no table yet. Upload one, or enter the predictors by hand.")
@@ -82,38 +82,35 @@ def table_entries(register: Register) -> dict[str, Edit]:
 
 
 def start_from_table(
-    *, actor: User, experiment: Experiment, known: Mapping[str, str] = {}, seen: int | None = None
+    *,
+    actor: User,
+    experiment: Experiment,
+    known: Sequence[str] = (),
+    rationales: Mapping[str, str] = {},
+    seen: int | None = None,
 ) -> Saved:
-    """Propose an entry for each column without one.
-
-    `known` gives a rationale for columns that are known at prediction time. They become eligible, and join the
-    primary feature set.
-    """
+    """Propose an entry for each column without one. Those `known` in time become eligible, and join the primary set."""
     with editing(actor, experiment) as register:
         edits = table_entries(register)
-        for column, rationale in known.items():
-            edits[column] = _vouched_for(register, edits, column, rationale)
+        if unknown := sorted({*known, *rationales} - edits.keys()):
+            raise InputError(f"“{unknown[0]}” is not among the table's columns that can be predictors.")
+        for column, rationale in rationales.items():
+            edits[column][1]["scientific_rationale"] = rationale
+        for column in known:
+            edits[column][1].update(_vouching(register, column, *edits[column]))
         refuse_stale(register, list(edits.values()), seen)
         saved = store(register, actor, list(edits.values()))
         if known:
-            names = [
-                changes.get("predictor", entry.predictor)
-                for column, (entry, changes) in edits.items()
-                if column in known
-            ]
+            names = [edits[column][1].get("predictor", edits[column][0].predictor) for column in known]
             _extend_primary(Register(experiment), actor, names)
         return saved
 
 
-def _vouched_for(register: Register, edits: Mapping[str, Edit], column: str, rationale: str) -> Edit:
-    if column not in edits:
-        raise InputError(f"“{column}” is not among the table's columns that can be predictors.")
-    entry, changes = edits[column]
+def _vouching(register: Register, column: str, entry: Entry, changes: Mapping[str, Any]) -> dict[str, Any]:
     if because := why_not_vouch(register, entry, changes):
         raise InputError(f"“{column}” cannot be used, because {because}. Open its entry if that has changed.")
     status = entry.eligibility_status if entry.eligibility_status in ELIGIBLE_STATUSES else Status.ELIGIBLE.value
-    rationale = rationale or entry.scientific_rationale
-    return entry, {**changes, AVAILABLE: True, "eligibility_status": status, "scientific_rationale": rationale}
+    return {AVAILABLE: True, "eligibility_status": status}
 
 
 def why_not_vouch(register: Register, entry: Entry, changes: Mapping[str, Any]) -> str:

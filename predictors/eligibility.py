@@ -9,6 +9,17 @@ from registry.core.roles import HeaderIndex, loosely
 
 Content = Mapping[str, Any]
 
+#: How a reason begins that Foldlock wrote itself.
+DEMOTED = "Not eligible, because"
+
+
+def possible_columns(content: Content) -> list[str]:
+    """The column that an entry names, or else its namesake, alone or with its unit: `height` in `m` is `height_m`."""
+    if named := content.get("column"):
+        return [named]
+    name, unit = content["predictor"], content.get("unit")
+    return [name, f"{name} {unit}", f"{name} ({unit})", f"{name} [{unit}]"] if unit else [name]
+
 
 class Columns:
     """The table's columns, as far as the register needs to know them. There are none before the first upload."""
@@ -25,15 +36,9 @@ class Columns:
         return self._index.find(name)
 
     def of(self, content: Content) -> str:
-        """The column that an entry speaks for, spelled as in the table.
-
-        If it names none, that is its namesake, alone or followed by its unit: `height` in `m` is `height_m`.
-        """
-        if named := content.get("column"):
-            return self.find(named) or named
-        name, unit = content["predictor"], content.get("unit")
-        spellings = (name, f"{name} {unit}", f"{name} ({unit})", f"{name} [{unit}]") if unit else (name,)
-        return next(filter(None, map(self.find, spellings)), name)
+        """The column that an entry speaks for, spelled as in the table if the table has it."""
+        names = possible_columns(content)
+        return next(filter(None, map(self.find, names)), names[0])
 
     def key(self, content: Content) -> str:
         """Equal for two entries that speak for one column, even if the table does not have it yet."""
@@ -104,7 +109,7 @@ def demotion(content: Content, columns: Columns) -> dict[str, str]:
     if not claims_eligibility(content):
         return {}
     if barred := bars(content, columns):
-        reason = f"Not eligible, because {' and '.join(barred)}."
+        reason = f"{DEMOTED} {' and '.join(barred)}."
         earlier = content.get("decision_reason")
         return {
             "eligibility_status": Status.BLOCKED.value,

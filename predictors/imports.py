@@ -88,7 +88,7 @@ def preview(register: Register, sheet: Sheet, fields: Mapping[str, str], matches
         row.settle(entry.content(), register.columns)
     edits = [(entry, entry.content() | tidied(row.content)) for row, entry in pairs]
     for row, faults in zip(imported.rows, batch_faults(register, list(edits)), strict=True):
-        row.problems += [fault.message for fault in faults if not (fault.field == "predictor" and row.problems)]
+        row.problems += [fault.message for fault in faults if not (row.is_misnamed and fault.field == "predictor")]
     return Preview(imported, _planned(register, imported.rows, edits), register.revision)
 
 
@@ -107,7 +107,9 @@ def import_register(
         plan.imported.refuse_problems()
         edits = [(planned.entry, planned.content) for planned in plan.rows]
         refuse_stale(register, edits, seen)
-        return store(register, actor, edits)
+        saved = store(register, actor, edits)
+    notes = [f"Line {row.line}: {note}" for row in plan.imported.rows for note in row.notes]
+    return Saved(saved.entries, [*saved.consequences, *notes])
 
 
 def _entries_for(register: Register, rows: list[ImportedRow]) -> Iterator[Entry]:
@@ -122,7 +124,8 @@ def _entries_for(register: Register, rows: list[ImportedRow]) -> Iterator[Entry]
         and not bars(entry.content(), register.columns)
     }
     for row in rows:
-        yield by_name.pop(row.content["predictor"], None) or unjudged.pop(register.columns.of(row.content), Entry())
+        name = row.content["predictor"]
+        yield by_name.pop(name) if name in by_name else unjudged.pop(register.columns.of(row.content), Entry())
 
 
 def _planned(register: Register, rows: list[ImportedRow], edits: list[tuple[Entry, dict[str, Any]]]) -> list[Planned]:

@@ -125,10 +125,9 @@ class PredictorBatchSerializer(Serializer):
 
 class FromTableSerializer(Serializer):
     revision = revision_field()
-    known = serializers.DictField(
-        child=serializers.CharField(max_length=LONGEST_PROSE, allow_blank=True),
-        required=False,
-        help_text="A rationale for each column that is known at prediction time. These join the primary feature set.",
+    known = names_field(help_text="Columns known at prediction time. They become eligible, and join the primary set.")
+    rationales = serializers.DictField(
+        child=serializers.CharField(max_length=LONGEST_PROSE), required=False, help_text="By column."
     )
 
 
@@ -187,7 +186,7 @@ class ServingAcceptedSerializer(AcceptedSerializer):
     id = serializers.IntegerField()
 
 
-class DepartureSerializer(Serializer):
+class ServingDepartureSerializer(Serializer):
     kind = serializers.CharField(help_text=f"One of: {', '.join(Change)}.")
     column = serializers.CharField(allow_blank=True)
     message = serializers.CharField()
@@ -196,7 +195,7 @@ class DepartureSerializer(Serializer):
 class ServingCheckSerializer(serializers.ModelSerializer[ServingCheck]):
     author = serializers.CharField()
     sha256 = serializers.CharField(source="file")
-    departures = DepartureSerializer(many=True, allow_null=True, help_text="Null until the job has finished.")
+    departures = ServingDepartureSerializer(many=True, allow_null=True, help_text="Null until the job has finished.")
 
     class Meta:
         model = ServingCheck

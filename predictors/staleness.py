@@ -10,6 +10,8 @@ from predictors.validation import tidied
 from predictors.writing import Edit
 from registry.experiments.versions import Difference, Stale
 
+_UNANSWERED = {field.name: field.get_default() for field in Entry._meta.fields if field.editable}
+
 
 def refuse_stale_entry(current: Entry, based_on: int | None, changes: Mapping[str, Any]) -> None:
     if based_on != current.number and (differences := _conflicts(current, changes, blind=based_on is None)):
@@ -35,4 +37,4 @@ def _conflicts(entry: Entry, changes: Mapping[str, Any], *, blind: bool) -> list
     differences = entry.differences(tidied(changes))
     if not blind:
         return differences
-    return [found for found in differences if found.before != Entry._meta.get_field(found.field).get_default()]
+    return [found for found in differences if found.before != _UNANSWERED[found.field]]

@@ -12,6 +12,7 @@ _CAUSAL = re.compile(
     r"|(?:effect|impact|influence)s? (?:of|on)|affects?|triggers?|induces?|proves?)\b",
     re.IGNORECASE,
 )
+_OPENS_WITH_VERB = re.compile(r"(may|might|can|could|should|is|reflects|tracks|captures|indicates) ", re.IGNORECASE)
 _DENIAL = re.compile(r"(\b(not|no|never|without|rather than)|n['\N{RIGHT SINGLE QUOTATION MARK}]t)( \w+){0,2} $")
 
 
@@ -22,11 +23,13 @@ def sentence(content: Content, target: str) -> str:
         text = " ".join((content.get(field) or "").split()).rstrip(".")
         return f"{lead}{_continuing(text)}{end}" if text else ""
 
+    # A rationale often leaves out its subject: “may track growth”.
+    subject = "it " if _OPENS_WITH_VERB.match(content.get("scientific_rationale") or "") else ""
     return "".join(
         [
             f"We expect {content.get('predictor') or 'this predictor'} to tell us about {target or 'the target'}",
             clause(" (", "expected_relationship", ")"),
-            clause(", on the grounds that ", "scientific_rationale"),
+            clause(f", on the grounds that {subject}", "scientific_rationale"),
             clause("; in space it stands for ", "spatial_support"),
             clause("; in time it stands for ", "temporal_support"),
             clause("; its known limit is ", "known_limitation"),

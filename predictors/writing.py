@@ -9,7 +9,7 @@ from predictors import eligibility
 from predictors.models import Entry, FeatureSet, Predictor
 from predictors.register import Register, audit_inputs
 from predictors.validation import batch_faults, takes_new_column, tidied
-from predictors.vocabulary import MOST_PREDICTORS
+from predictors.vocabulary import MOST_PREDICTORS, Status
 from registry.core.errors import InputError
 from registry.core.hashing import checksum
 from registry.experiments.acting import Event, acting
@@ -45,7 +45,7 @@ def editing(actor: User, experiment: Experiment) -> Iterator[Register]:
 
 def store(register: Register, actor: User, edits: Sequence[Edit]) -> Saved:
     """Save all of these edits or none."""
-    asked = [(entry, entry.content() | tidied(changes)) for entry, changes in edits]
+    asked = [(entry, _completed(register, entry, tidied(changes))) for entry, changes in edits]
     asked = [(entry, content) for entry, content in asked if content != entry.content() or not entry.pk]
     if not asked:
         return Saved()
@@ -53,7 +53,7 @@ def store(register: Register, actor: User, edits: Sequence[Edit]) -> Saved:
     _refuse_faults(register, asked)
     _give_subjects(register, [entry for entry, _ in asked if not entry.pk])
     saved = Entry.objects.bulk_create([entry.successor(author=actor, changes=content) for entry, content in asked])
-    mark_labels(register.experiment, [register.columns.of(content) for _, content in asked if content["lag_of_target"]])
+    _seal_lags(register, [content for _, content in asked if content["lag_of_target"]])
     _record(register.experiment, actor, saved)
     return Saved(saved, [*filter(None, lowered), *_carry_into_sets(register, actor, asked)])
 
@@ -67,6 +67,20 @@ def store_set(current: FeatureSet, actor: User, changes: Mapping[str, Any]) -> F
 def record_set(chosen: FeatureSet, actor: User) -> None:
     facts = {"version": chosen.number, "checksum": chosen.checksum, "count": len(chosen.predictors)}
     SET_SAVED.record(chosen.experiment, actor, private={"name": chosen.name}, primary=chosen.primary, **facts)
+
+
+def _completed(register: Register, entry: Entry, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The content after these changes. A renamed entry keeps its column, and a reversed verdict loses its reason."""
+    before, columns = entry.content(), register.columns
+    content = before | dict(changes)
+    if entry.pk and content["predictor"] != entry.predictor and not columns.find(columns.of(content)):
+        content["column"] = content["column"] or columns.find(columns.of(before)) or ""
+    judged = entry.eligibility_status != Status.PROPOSED
+    if judged and eligibility.claims_eligibility(content) != eligibility.claims_eligibility(before):
+        is_ours = content["decision_reason"].startswith(eligibility.DEMOTED) and eligibility.claims_eligibility(content)
+        if "decision_reason" not in changes or is_ours:
+            content["decision_reason"] = ""
+    return content
 
 
 def _lower_if_barred(register: Register, entry: Entry, content: dict[str, Any]) -> str:
@@ -96,6 +110,15 @@ def _give_subjects(register: Register, new: list[Entry]) -> None:
     subjects = Predictor.objects.bulk_create([Predictor(experiment=register.experiment) for _ in new])
     for entry, subject in zip(new, subjects, strict=True):
         entry.experiment, entry.subject = register.experiment, subject
+
+
+def _seal_lags(register: Register, lags: list[dict[str, Any]]) -> None:
+    """A column that has not arrived yet is sealed under every name that it could have."""
+    names: list[str] = []
+    for content in lags:
+        found = register.columns.find(register.columns.of(content))
+        names += [found] if found else eligibility.possible_columns(content)
+    mark_labels(register.experiment, names)
 
 
 def _record(experiment: Experiment, actor: User, saved: list[Entry]) -> None:

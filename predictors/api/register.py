@@ -3,7 +3,6 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -17,7 +16,7 @@ from predictors.serializers import PredictorSerializer, SavedPredictorsSerialize
 from predictors.views.register import exported
 from predictors.wording import advice
 from registry.core.reading import ReadSettings
-from registry.experiments.endpoints import ExperimentEndpoint
+from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.experiments.permissions import May
 from registry.experiments.versions import with_differences
 from registry.reviews.api import Comments
@@ -145,7 +144,7 @@ class Import(ImportEndpoint):
 class Export(RegisterEndpoint):
     @extend_schema(
         parameters=[OpenApiParameter("name", str, "path", enum=list(exports.FILES))],
-        responses={(200, "text/csv"): OpenApiTypes.STR, (200, "text/markdown"): OpenApiTypes.STR},
+        responses=file_answer("text/csv", "text/markdown"),
     )
     def get(self, request: Request, name: str) -> HttpResponse:
         """Download one of the register's files."""

@@ -10,11 +10,12 @@ from predictors.eligibility import Columns
 from predictors.importing import cells, spellings
 from predictors.vocabulary import EXTRA_PREFIX, GATE_FIELDS, MOST_PREDICTORS, Role, Status
 from registry.core.errors import InputError
-from registry.core.reading import ReadSettings, read_table, row_lines
+from registry.core.reading import Limits, ReadSettings, read_table, row_lines
 from registry.core.reading.tables import DEFAULTS
 from registry.core.table import headers as own_headers
 
 LARGEST_FILE = 10 * 2**20
+_LARGEST_UNPACKED = 4 * LARGEST_FILE
 MOST_FILE_COLUMNS = 150
 NOT_IMPORTED = "The register was not imported, and nothing has changed."
 
@@ -35,6 +36,8 @@ class ImportedRow:
     content: dict[str, Any]
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    #: Its name is blank, or repeats an earlier row's.
+    is_misnamed: bool = False
 
     def keep(self, header: str, text: str) -> None:
         self.content.setdefault("extras", {})[header.removeprefix(EXTRA_PREFIX)] = text
@@ -45,6 +48,8 @@ class ImportedRow:
             self.content["extras"] = stored.get("extras", {}) | self.content["extras"]
         whole = {"eligibility_status": Status.PROPOSED.value, **stored, **self.content}
         status = whole["eligibility_status"]
+        if whole.get("lag_of_target") and not columns.is_label(columns.of(whole)):
+            self.notes.append("As a lag, its column will be sealed like the target. That cannot be undone.")
         if lowered := eligibility.demotion(whole, columns):
             because = " and ".join(eligibility.obstacles(whole, columns))
             self.notes.append(f"Set to {lowered['eligibility_status']} instead of {status}, because {because}.")
@@ -91,7 +96,7 @@ def check_size(size: int) -> None:
 def read_sheet(path: Path | str, settings: ReadSettings = DEFAULTS) -> Sheet:
     if Path(path).is_file():
         check_size(Path(path).stat().st_size)
-    table = read_table(path, settings, all_text=True)
+    table = read_table(path, settings, all_text=True, limits=Limits(max_bytes=_LARGEST_UNPACKED))
     headers = own_headers(table)
     if table.num_rows > MOST_PREDICTORS or len(headers) > MOST_FILE_COLUMNS:
         limits = f"{MOST_PREDICTORS:,} rows, one for each predictor, and {MOST_FILE_COLUMNS} columns"
@@ -111,8 +116,9 @@ def interpret(sheet: Sheet, fields: Mapping[str, str] = {}, matches: Mapping[str
     named: dict[str, ImportedRow] = {}
     for row in rows:
         name = row.content["predictor"]
-        if name and (first := named.setdefault(name, row)) is not row:
-            row.problems.append(f"“{name}” is also on line {first.line}.")
+        if (first := named.setdefault(name, row)) is not row or not name:
+            row.is_misnamed = True
+            row.problems.append(f"“{name}” is also on line {first.line}." if name else "The predictor has no name.")
         if name in matches:
             row.content["column"] = matches[name]
     return ImportedRegister(chosen, rows)
@@ -133,13 +139,13 @@ def _row(line: int, fields: Mapping[str, str], texts: Sequence[str]) -> Imported
     row = ImportedRow(line, {})
     by_header = dict(zip(fields, texts, strict=True))
     for header, text in by_header.items():
+        if spellings.words(f"{header} {text}") == "suspected issue none" and fields[header] != "predictor":
+            continue
         if fields[header]:
             _read_cell(row, header, fields[header], text)
         elif text:
             row.keep(header, text)
     _heed_suspicions(row, by_header)
-    if not row.content["predictor"]:
-        row.problems.append("The predictor has no name.")
     return row
 
 

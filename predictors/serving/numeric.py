@@ -52,6 +52,7 @@ CONVERSIONS = (
     *_both_ways("degrees Celsius", "degrees Fahrenheit", 1.8, 32),
     *_both_ways("degrees Celsius", "kelvins", 1, 273.15),
 )
+_DECIMAL = tuple(conversion for conversion in CONVERSIONS if conversion.is_decimal)
 
 
 def distance(known: np.ndarray, live: np.ndarray) -> float:
@@ -100,12 +101,11 @@ def unit_change(known: np.ndarray, live: np.ndarray) -> tuple[Conversion, int] |
     if not len(known) or not len(live) or known[0] == known[-1]:
         return None
     strays = live[_far_outside(known, live)]
-    if len(strays) > 0.8 * len(live) or has_shifted(known, live):
-        if conversion := _best_fit(known, live, CONVERSIONS):
-            return conversion, len(live)
-    if len(strays) >= max(3, 0.02 * len(live)):
-        if conversion := _best_fit(known, strays, tuple(each for each in CONVERSIONS if each.is_decimal)):
-            return conversion, len(strays)
+    has_moved = len(strays) > 0.8 * len(live) or has_shifted(known, live)
+    if has_moved and (conversion := _best_fit(known, live, CONVERSIONS)):
+        return conversion, len(live)
+    if len(strays) >= max(3, 0.02 * len(live)) and (conversion := _best_fit(known, strays, _DECIMAL)):
+        return conversion, len(strays)
     return None
 
 

@@ -55,14 +55,19 @@ def feature_set(request: PageRequest, experiment: Experiment, name: str = "") ->
             (entry.predictor, entry.family, entry.scientific_rationale, register.lacks_column(entry.predictor))
             for entry in register.usable
         ],
-        "ticked": set(request.POST.getlist("predictors") if request.POST else current.predictors),
+        "ticked": set(_ticked(request) if request.POST else current.predictors),
         "versions": with_differences(history)[:SHOWN_VERSIONS],
     }
     return render(request, "predictors/feature_set.html", context)
 
 
+def _ticked(request: PageRequest) -> list[str]:
+    """Predictors that the table lacks have boxes of their own, which “tick all” leaves alone."""
+    return [*request.POST.getlist("predictors"), *request.POST.getlist("absent_predictors")]
+
+
 def _save(request: PageRequest, form: FeatureSetForm, current: FeatureSet, *, first: bool) -> HttpResponse:
-    revision, ticked = form.revision(), request.POST.getlist("predictors")
+    revision, ticked = form.revision(), _ticked(request)
     # Those that stay keep their order, which is the order of the model's inputs.
     places = {name: place for place, name in enumerate(current.predictors)}
     revision["changes"]["predictors"] = sorted(ticked, key=lambda name: places.get(name, len(places)))

@@ -42,7 +42,7 @@ def announce(request: PageRequest, saved: Saved) -> None:
     if saved.consequences:
         more = len(saved.consequences) - _SHOWN_CONSEQUENCES
         shown = " ".join(saved.consequences[:_SHOWN_CONSEQUENCES])
-        messages.warning(request, f"{shown} And {more:,} more like these." if more > 0 else shown)
+        messages.warning(request, f"{shown} And {more:,} more." if more > 0 else shown)
 
 
 def typed(data: QueryDict, prefix: str) -> dict[str, str]:
@@ -65,7 +65,7 @@ def register(request: PageRequest, experiment: Experiment) -> HttpResponse:
             return redirect(request.get_full_path())
     context = {
         "register": register,
-        "page": page_of(request, grid.rows(register, request.GET.dict()), ROWS_PER_PAGE),  # type: ignore[arg-type]
+        "page": page_of(request, grid.rows(register, request.GET.dict()), ROWS_PER_PAGE),
         "headings": _headings(request.GET.get("sort", "")),
         "statuses": [status.value for status in Status],
         "form": form,
@@ -111,8 +111,8 @@ def _candidates(register: Register, posted: QueryDict) -> list[Candidate]:
             barred=actions.why_not_vouch(register, entry, changes),
             chosen=entry.predictor in chosen,
             ticked=column in ticked,
-            rationale=entry.scientific_rationale or rationales.get(column, ""),
-            has_stored_rationale=bool(entry.scientific_rationale),
+            rationale=rationales.get(column) or entry.scientific_rationale,
+            has_stored_rationale=bool(entry.scientific_rationale) and not rationales.get(column),
         )
         for column, (entry, changes) in actions.table_entries(register).items()
     ]
@@ -120,12 +120,13 @@ def _candidates(register: Register, posted: QueryDict) -> list[Candidate]:
 
 def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> HttpResponse:
     by: dict[str, Any] = {"actor": request.user, "experiment": request.experiment}
-    known = {row.column: row.rationale or form.cleaned_data["rationale"] for row in rows if row.ticked}
-    if not known and "propose" not in request.POST:
+    known, shared = [row.column for row in rows if row.ticked], form.cleaned_data["rationale"]
+    if not known and ("propose" not in request.POST or shared):
         raise InputError("Tick at least one column that will be known when the prediction is made.")
-    if not all(known.values()):
+    if not all(row.rationale or shared for row in rows if row.ticked):
         raise InputError("Give a rationale here, or one beside each ticked column.", setting="rationale")
-    saved = actions.start_from_table(**by, known=known, seen=form.cleaned_data["version"])
+    rationales = {row.column: row.rationale or shared for row in rows if row.ticked or row.rationale}
+    saved = actions.start_from_table(**by, known=known, rationales=rationales, seen=form.cleaned_data["version"])
     if "propose" in request.POST:
         announce(request, saved)
         return redirect("predictors:register", request.experiment.id)

@@ -27,7 +27,7 @@ def checks(request: PageRequest, experiment: Experiment) -> HttpResponse:
 @experiment_page(May.READ_ROWS)
 def check(request: PageRequest, experiment: Experiment, check_id: int) -> HttpResponse:
     check = get_object_or_404(experiment.serving_checks, id=check_id)
-    job, form = jobs_of(experiment).get(id=check.job_id), None
+    job, form = get_object_or_404(jobs_of(experiment), id=check.job_id), None
     if job.state == "failed":
         sheets = sheets_of(shelf.path(check.file, verify=False))
         form = ReadSettingsForm(request.POST or None, sheets=sheets, initial=check.settings)

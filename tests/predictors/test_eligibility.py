@@ -177,3 +177,21 @@ def test_a_copy_has_the_same_register(team):
     other = Team.gather()
     actions.copy_register(**other.by(), source=team.experiment)
     assert checksum(other.experiment) == checksum(team.experiment)
+
+
+def test_a_renamed_entry_keeps_the_column_that_was_its_namesake(team):
+    team.upload()
+    add(team, "ndvi")
+    choose(team, "ndvi")
+    change(team, "ndvi", predictor="greenness")
+    assert sets(team) == {"primary": ["ndvi"]}
+
+
+def test_a_reversed_verdict_does_not_keep_its_old_reason(team):
+    add(team, "ndvi", eligibility_status="rejected", decision_reason="Too cloudy")
+    assert change(team, "ndvi", eligibility_status="eligible").entries[0].decision_reason == ""
+
+
+def test_a_lag_declared_before_the_upload_is_sealed_under_its_name_with_the_unit(team):
+    add(team, "last height", unit="cm", lag_of_target=True)
+    assert Marks.of(team.experiment).is_label("last_height_cm")

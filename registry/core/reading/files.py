@@ -22,8 +22,8 @@ class TableFile(Protocol):
     def lines(self) -> list[int]: ...
 
 
-def open_file(path: Path, settings: ReadSettings) -> TableFile:
-    limits = Limits()
+def open_file(path: Path, settings: ReadSettings, limits: Limits | None = None) -> TableFile:
+    limits = limits or Limits()
     start = _first_bytes(path, limits)
     # The libraries for these two are imported only when needed, which keeps the commands quick to start.
     if start.startswith(_PARQUET):

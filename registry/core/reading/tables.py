@@ -13,7 +13,7 @@ from registry.core.arrays import as_text, from_numpy, numbers, whole
 from registry.core.errors import InputError
 from registry.core.reading.columns import ReadColumn, read_column, read_floats, refuse_ambiguity
 from registry.core.reading.files import TableFile, open_file
-from registry.core.reading.settings import ReadSettings
+from registry.core.reading.settings import Limits, ReadSettings
 from registry.core.roles import Roles, resolve_roles
 from registry.core.table import SHORT, Kind, headers, kind_of, unreadable_name
 
@@ -34,9 +34,10 @@ def read_table(
     text: Collection[str] = (),
     times: Collection[str] = (),
     all_text: bool = False,
+    limits: Limits | None = None,
 ) -> pa.Table:
     """Read a file. `text` columns stay as typed; `times` are times or numbers, however many cells are neither."""
-    return _read(open_file(Path(path), settings), settings, text, times, all_text=all_text)
+    return _read(open_file(Path(path), settings, limits), settings, text, times, all_text=all_text)
 
 
 def read_with_roles(path: Path | str, settings: ReadSettings, given: Mapping[str, Any]) -> tuple[pa.Table, Roles]:
