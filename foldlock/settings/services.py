@@ -48,7 +48,7 @@ else:
     _cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
     CACHES = {"default": {**_cache, "OPTIONS": {"MAX_ENTRIES": 100_000}}}
 
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 # A message that cannot be sent at once is given up: workers also look for waiting jobs by themselves.
 CELERY_BROKER_TRANSPORT_OPTIONS = {**_redis_timeouts, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.05}
 CELERY_TASK_PUBLISH_RETRY = False

@@ -29,7 +29,7 @@ def main() -> None:
 
 def _listen(orders: SimpleQueue[bytes]) -> None:
     """Standard input closes when the worker dies, and then nothing may be left running."""
-    for line in sys.stdin.buffer.raw:  # type: ignore[attr-defined]
+    for line in os.fdopen(sys.stdin.fileno(), "rb", buffering=0):
         orders.put(line)
     os._exit(0)
 

@@ -51,8 +51,11 @@ def test_jobs_run_in_one_warm_child_that_keeps_library_chatter_to_itself(worker,
     assert SEALED not in str(capfd.readouterr())
 
 
+@pytest.mark.services
 def test_a_job_is_stopped_at_its_time_limit(worker):
+    warm = ended(enqueue("record")).result["process"]
     assert ended(enqueue("overrun")).error == "The job was stopped at its time limit of 0.5 seconds."
+    assert not psutil.pid_exists(warm)
 
 
 @pytest.mark.services
