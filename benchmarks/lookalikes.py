@@ -67,6 +67,8 @@ def smooth_effect_of_a_count(trial: Trial) -> None:
 def sites_with_their_own_level(trial: Trial) -> None:
     trial.set_target(trial.score + trial.table.site.factorize()[0] / 1.5)
     trial.split_at_random()
+    # With coordinates, a site's level would be true autocorrelation on the map.
+    trial.roles = {"ignore": list(trial.roles)}
 
 
 @lookalike

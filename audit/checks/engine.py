@@ -97,7 +97,7 @@ def _run(check: Check, subject: Subject, predictors: Predictors) -> Outcome:
 def _finding(check: Check, fault: Fault, *, drawn: bool) -> Finding:
     if check.compares_sealed:
         fault = replace(fault, examples=(), details={}, picture=None)
-    settled = {
+    settled: dict[str, Any] = {
         "severity": fault.severity or check.severity,
         "count": int(len(fault.rows) if fault.count is None else fault.count),
         "picture": fault.picture if drawn else None,

@@ -91,7 +91,7 @@ class Column:
     def collision(self) -> float:
         """The chance that two rows agree, a gap agreeing with a gap."""
         tied = self.summary.tied_pairs if self.summary else pairs(self.counts).sum()
-        return float(max(tied + pairs(len(self) - self.filled), 1) / max(pairs(len(self)), 1))
+        return max(float(tied + pairs(len(self) - self.filled)), 1) / max(float(pairs(len(self))), 1)
 
     def spell(self, value: float) -> str:
         """One of `values` as people write it."""

@@ -79,5 +79,5 @@ def _calendar(ends: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 def _stretches(time: Column, ends: np.ndarray) -> tuple[np.ndarray, list[str]]:
     few = time.distinct <= MOST_PERIODS
-    starts = np.unique(time.values[~time.missing]) if few else np.linspace(*ends, MOST_PERIODS // 2, endpoint=False)
+    starts = np.unique(time.values[~time.missing]) if few else np.linspace(ends[0], ends[1], MOST_PERIODS // 2)[:-1]
     return starts, [f"from {start:.6g}" for start in starts]

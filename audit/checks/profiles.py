@@ -19,6 +19,7 @@ BARS = 20
 MOST_CATEGORIES = 12
 
 
+@np.errstate(all="ignore")
 def profile_column(table: pa.Table, column: str, target: str, task: Task | None) -> dict[str, Any]:
     """It quotes cells, so pass unsealed rows only. What does not apply to the column's type is None."""
     values = Column.read(table, column)

@@ -39,6 +39,7 @@ class Summary:
     nearest_mean: Tally
 
     @classmethod
+    @np.errstate(all="ignore")
     def of(cls, values: np.ndarray) -> Self | None:
         """None if every value is missing."""
         ordered = np.sort(values)

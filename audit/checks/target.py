@@ -47,7 +47,9 @@ class Target:
     @classmethod
     def of(cls, column: Column, task: Task) -> "Target":
         if task is Task.REGRESSION and not column.is_text:
-            return cls(column.values - column.values.mean(), 0)
+            # Scaled first, so that squares neither overflow nor vanish.
+            scaled = column.values / (np.abs(column.values).max() or 1)
+            return cls(scaled - scaled.mean(), 0)
         by_size = np.argsort(np.argsort(-column.counts, kind="stable"))
         return cls(renumber(column.codes, np.minimum(by_size, MOST_CLASSES - 1)), min(len(by_size), MOST_CLASSES))
 

@@ -83,3 +83,20 @@ def test_classes_coded_as_numbers_are_still_classes():
     report = trial.audit()
     assert [(each["severity"], each["count"]) for each in findings(report, "fold-lacks-class")] == [("warning", 1)]
     assert [each["columns"] for each in findings(report, "missingness-reveals-target")] == [["appeal"]]
+
+
+def test_a_trait_of_a_declared_group_is_no_second_group():
+    trial = Trial.start(Shape(rows=400, split=False))
+    plot = trial.table.group.factorize()[0]
+    trial.table["age"] = 40 + plot % 25
+    trial.set_target(trial.noise(0.2) + trial.random.standard_normal(50)[plot])
+    assert not findings(trial.audit(), "undeclared-group")
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e300])
+def test_the_size_of_the_target_does_not_matter(scale):
+    trial, _ = planted("blank_when_high")
+    usual = trial.audit().ranking
+    trial.table["target"] *= scale
+    report = trial.audit()
+    assert (report.crashed, report.ranking) == ([], usual)

@@ -9,6 +9,7 @@ from audit.checks.frame import Column
 from audit.checks.outline import has_boundary, straddling
 from audit.checks.subject import Subject
 from audit.checks.target import Target, Totals
+from audit.checks.traits import independent_rows
 from audit.checks.wording import named
 from registry.core.claims import Claim
 from registry.core.table import Kind
@@ -41,6 +42,9 @@ def undeclared_group(subject: Subject) -> Faults:
     reported: list[Column] = []
     for column, likeness in sorted(suspects, key=lambda each: (-each[0].distinct, not each[0].is_text)):
         if likeness < LEAST_LIKENESS or _kept_together(subject, column):
+            continue
+        apart = independent_rows(subject, column)
+        if apart is not None and _likeness(column.take(apart), target.take(apart), len(candidates)) < LEAST_LIKENESS:
             continue
         # A subject's age or height is only a trait of a subject that has been named already.
         if not any(_scattered(finer, column.codes) == 0 for finer in reported):

@@ -146,8 +146,8 @@ def _difference(column: Column, first: np.ndarray, second: np.ndarray) -> np.nda
 
 def _stand_out(distances: np.ndarray, radius: float, by_chance: Callable[[float], float]) -> bool:
     """Rows that merely crowd, even along a line, have three times as many pairs in the next shell as inside it."""
-    inside = np.count_nonzero(distances <= radius)
-    shell = np.count_nonzero(distances <= 4 * radius) - inside
+    inside = int((distances <= radius).sum())
+    shell = int((distances <= 4 * radius).sum()) - inside
     crowding = max(shell - ALLOWANCE * by_chance(4 * radius), 0)
     expected = crowding / 3 + ALLOWANCE * by_chance(radius)
     return inside >= 2 * crowding and is_excess(inside, expected, times=5, tries=len(RADII))

@@ -43,7 +43,7 @@ def target_copy(subject: Subject) -> Faults:
             continue
         values = _in_terms_of(target, column)
         equal = values == target.values
-        if (seen := np.count_nonzero(equal & telling)) > 1 and is_excess(
+        if (seen := int(np.count_nonzero(equal & telling))) > 1 and is_excess(
             seen, _expected(values, target, column, telling, seen), times=TIMES_CHANCE, tries=len(subject.predictors)
         ):
             copied = rows.positions[equal & ~target.missing]

@@ -44,7 +44,7 @@ class Formula:
     def confirm(self, columns: Sequence[np.ndarray], target: np.ndarray, tries: int) -> np.ndarray | None:
         """The rows on which it holds, if they are nearly all, and more than luck would give among so many columns."""
         misses, y = self.misses(columns, target), on_scale(target, self.logarithmic)
-        size, hits, terms = np.count_nonzero(~np.isnan(misses)), np.count_nonzero(misses <= 1), len(self.names)
+        size, hits, terms = int(np.isfinite(misses).sum()), int((misses <= 1).sum()), len(self.names)
         if hits < max(LEAST_SHARE * size, 1):
             return None
         slack = self._slack(columns, target)
@@ -54,12 +54,12 @@ class Formula:
 
     def _mix(self, columns: Sequence[np.ndarray]) -> np.ndarray:
         terms = (weight * on_scale(each, self.logarithmic) for weight, each in zip(self.weights, columns, strict=True))
-        return sum(terms, np.float64(self.offset))
+        return sum(terms, np.array(self.offset))
 
     def _slack(self, columns: Sequence[np.ndarray], target: np.ndarray) -> np.ndarray:
         def rounding(step: float, values: np.ndarray) -> np.ndarray:
             """A little over half a step, since the weights are estimates."""
-            return 0.6 * step / (np.abs(values) if self.logarithmic else np.float64(1))
+            return 0.6 * step / (np.abs(values) if self.logarithmic else np.ones(()))
 
         deviation = _deviation(on_scale(target, self.logarithmic))
         theirs = sum(abs(w) * rounding(s, each) for w, s, each in zip(self.weights, self.steps, columns, strict=True))

@@ -54,7 +54,7 @@ def missingness_reveals_target(subject: Subject) -> Faults:
 
 def _told(totals: Totals, classes: bool, tries: int) -> tuple[int, str] | None:
     """Which of the two states tells, and what it tells."""
-    if not totals.counts.all():
+    if not totals.counts.all() or totals.overall <= 0:
         return None
     size, explained = int(totals.counts.sum()), 1 - totals.within / totals.overall
     if classes:

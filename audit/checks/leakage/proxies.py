@@ -6,10 +6,10 @@ from audit.checks import pictures
 from audit.checks.chance import log_choose
 from audit.checks.check import Fault, Faults, Severity, check
 from audit.checks.frame import Column
-from audit.checks.outline import straddling
 from audit.checks.strength import strength
 from audit.checks.subject import FEWEST_ROWS, Subject
 from audit.checks.target import Target
+from audit.checks.traits import independent_rows
 from audit.checks.wording import named
 
 SHARE_OF_VARIANCE, SHARE_OF_BRIER_SCORE = 0.9, 0.85
@@ -50,13 +50,9 @@ def target_proxy(subject: Subject) -> Faults:
 def _explained(subject: Subject, column: Column) -> float:
     target, tries = subject.target, len(subject.predictors)
     explained = max(strength(column, target), _where_filled(column, target) if column.filled < len(column) else 0)
-    for units in subject.labelled.columns(subject.protected):
-        # A trait of a whole unit would otherwise predict each row from the unit's other rows.
-        if units.distinct < units.filled and not straddling(units.codes, column.codes).any():
-            typical = _typical_rows(units, target)
-            explained = min(explained, strength(column.take(typical), target.take(typical)))
-            target = target.take(typical)
-            break
+    if (rows := independent_rows(subject, column)) is not None:
+        target = target.take(rows)
+        explained = min(explained, strength(column.take(rows), target))
     return explained if _enough_of_each(target, tries) else 0.0
 
 
@@ -67,13 +63,6 @@ def _where_filled(column: Column, target: Target) -> float:
         return 0.0
     filled = target.take(rows)
     return strength(column.take(rows), filled) if filled.variance >= target.variance / 2 else 0.0
-
-
-def _typical_rows(units: Column, target: Target) -> np.ndarray:
-    """The row with the median target in each unit."""
-    order = np.lexsort((target.values, units.codes))[len(units) - units.filled :]
-    counts = units.counts[units.counts > 0]
-    return order[counts.cumsum() - (counts + 1) // 2]
 
 
 def _enough_of_each(target: Target, tries: int) -> bool:

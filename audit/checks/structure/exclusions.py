@@ -39,7 +39,7 @@ def exclusion_without_reason(subject: Subject) -> Faults:
 def uncontrolled_reason(subject: Subject) -> Faults:
     reasons = subject.outline.reasons
     listed = {loosely(reason) for reason in (*subject.design.reasons, BETWEEN_SIDES)}
-    unlisted = [code for code in np.flatnonzero(reasons.counts) if loosely(reasons.spell(code)) not in listed]
+    unlisted = [code for code in range(len(reasons.counts)) if loosely(reasons.spell(code)) not in listed]
     if len(rows := subject.outline.excluded[np.isin(reasons.values, unlisted)]):
         yield Fault(
             message=f"{rows_that(len(rows), 'is', 'are')} excluded for a reason that is not on the list.",
