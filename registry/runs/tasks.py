@@ -61,13 +61,11 @@ def _ladder(work: running.Run, run: Run, study: Study) -> dict[str, Any]:
 
 def _headline(summary: dict[str, Any]) -> dict[str, Any]:
     return {
-        pooled["key"]: {
-            **{name: value for name, value in summary["scores"][pooled["key"]].items() if name != "folds"},
-            "baseline_mean": summary["baseline_scores"][pooled["key"]]["mean"],
-            "pooled": pooled["model"],
-            "gain": pooled["gain"],
-            "verdict": pooled["verdict"],
-            "unit": pooled["unit"],
+        compared["key"]: {
+            **{name: value for name, value in summary["scores"][compared["key"]].items() if name != "folds"},
+            **{name: compared[name] for name in ("gain", "verdict", "unit")},
+            "baseline_mean": compared["baseline"]["value"],
+            "pooled": summary["pooled"][compared["key"]],
         }
-        for pooled in summary["pooled"]["metrics"]
+        for compared in summary["comparison"]["metrics"]
     }

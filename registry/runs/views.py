@@ -13,7 +13,7 @@ from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, page_of, refusals_shown_on
 from registry.experiments.permissions import May
 from registry.runs import actions, listing, pictures, standing
-from registry.runs.basis import find_basis, require_basis
+from registry.runs.basis import Basis, find_basis, require_basis
 from registry.runs.exports import summary_of
 from registry.runs.forms import LadderForm, RunForm, UploadForm
 from registry.runs.models import Kind, Run
@@ -31,7 +31,7 @@ def runs(request: PageRequest, experiment: Experiment) -> HttpResponse:
         "budget": standing.budget(experiment, basis and basis.plan),
         "planned": standing.still_to_run(basis) if basis else [],
     }
-    return render(request, "runs/runs.html", context | (_comparison(request, list(page)) if page else {}))
+    return render(request, "runs/runs.html", context | (_comparison(request, list(page), basis) if page else {}))
 
 
 @experiment_page()
@@ -99,8 +99,9 @@ def _chosen_metric(request: PageRequest, task: Task, primary: str) -> dict[str, 
     return {"metric": metric, "metrics": metrics, "primary": primary, "error": error}
 
 
-def _comparison(request: PageRequest, runs: list[Run]) -> dict[str, Any]:
-    chosen = _chosen_metric(request, runs[0].terms.task, runs[0].terms.metric)
+def _comparison(request: PageRequest, runs: list[Run], basis: Basis | None) -> dict[str, Any]:
+    terms = basis.terms if basis else runs[0].terms
+    chosen = _chosen_metric(request, terms.task, terms.metric)
     comparable = listing.comparable(runs, chosen["metric"].key)
     return chosen | {"comparable": comparable, "charts": pictures.comparison(comparable, chosen["metric"])}
 

@@ -66,7 +66,7 @@ def test_a_long_ranking_resampled_in_steps_stays_close_to_the_exact_score(key):
     resampler = Resampler(units)
     copies = resampler._weights[0][resampler._bundle_of_row].astype(int)
     exact = reference(key, cases.take(np.repeat(np.arange(20_000), copies)))
-    assert resampler.scores(METRICS[key], cases)[0] == pytest.approx(exact, abs=1e-4)
+    assert resampler.scores(METRICS[key], cases)[0] == pytest.approx(exact, abs=3e-4)
 
 
 @pytest.mark.parametrize(

@@ -134,3 +134,29 @@ def test_the_claim_chooses_the_units(claim, name, count):
     roles = Roles(target="y", group="g", site="s", date="t", x="x", y="n")
     units = resampling_units(table.append_column("n", pa.array(np.zeros(120))), roles, claim)
     assert (units.name, len(set(units.codes))) == (name, count)
+
+
+def test_a_baseline_that_differs_by_fold_gives_a_guessing_model_no_gain():
+    random, site = np.random.default_rng(0), np.repeat(np.arange(6), 200)
+    truth, guess = random.random(1200) < (site + 1) / 7, random.random(1200)
+    prior = np.array([truth[site != each].mean() for each in range(6)])[site]
+    model, baseline = (Predictions((p > 0.5).astype(int), np.column_stack([1 - p, p])) for p in (guess, prior))
+    labels = pa.chunked_array([truth])
+    score = score_predictions(
+        target=Target.of(labels, Task.BINARY),
+        labels=labels,
+        predictions=model,
+        baseline=baseline,
+        units=Units("sites", site),
+        metrics=["roc-auc"],
+        folds=site,
+    )["metrics"][0]
+    assert (score["baseline"]["value"], score["verdict"]) == (0.5, "within-noise")
+    assert score["gain"]["high"] - score["gain"]["low"] > 0.01
+
+
+def test_r2_over_folds_is_the_mean_of_each_folds_own():
+    errors, folds = np.random.default_rng(0).normal(size=40), np.arange(40) // 20
+    score = scored(errors, 2 * errors, np.arange(40) // 5, metrics=["r2"], folds=folds)["metrics"][0]
+    assert score["model"]["value"] == pytest.approx(1 - np.mean(errors**2) / np.arange(20).var())
+    assert 0 < score["gain"]["low"] < score["gain"]["value"] < score["gain"]["high"] < 2 * score["gain"]["value"]

@@ -26,9 +26,9 @@ def departures(run):
 def test_a_planned_run_is_confirmatory_and_beats_the_mean_on_development_rows_only(team):
     plan = freeze(team, candidates=["linear"], baseline="mean", metric="mae", subgroups=["site"])
     run = run_candidate(team)
-    pooled = run.result.summary["pooled"]
-    assert (pooled["rows"], pooled["resampling"]["units"], pooled["resampling"]["count"]) == (90, "groups", 30)
-    assert (run.result.headline["mae"]["verdict"], len(pooled["subgroups"][0]["groups"])) == ("better", 5)
+    compared = run.result.summary["comparison"]
+    assert (compared["rows"], compared["resampling"]["units"], compared["resampling"]["count"]) == (90, "groups", 30)
+    assert (run.result.headline["mae"]["verdict"], len(compared["subgroups"][0]["groups"])) == ("better", 5)
     facts = entries(team.experiment.id).get(kind="run.recorded").facts
     assert (facts["run"], facts["exploratory"], facts["plan_version"]) == (1, False, plan.number)
 
@@ -108,7 +108,7 @@ def test_a_fold_that_another_worker_lost_is_fitted_by_the_run_itself(team, monke
 
     monkeypatch.setattr(fitting, "WORTH_SHARING_SECONDS", 0)
     monkeypatch.setattr(fitting, "_offer", offer_to_a_failing_worker)
-    assert run_candidate(team).result.summary["pooled"]["rows"] == 90
+    assert run_candidate(team).result.summary["comparison"]["rows"] == 90
 
 
 def test_a_ladder_marks_the_claim_and_is_exploratory(team):

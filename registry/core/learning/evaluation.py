@@ -83,12 +83,12 @@ class Study:
         protect: Sequence[str] | None = None,
         subgroups: Sequence[str] = (),
     ) -> Json:
-        """Every metric of the task, `metric` first: by fold, and pooled as `score_predictions` gives it."""
+        """Every metric of the task, `metric` first: by fold, pooled, and in `comparison` with the baseline."""
         reference = [self.fit_fold(baseline, split) for split in splits]
         metrics = list(dict.fromkeys([metric, *metrics_for(self.target.task)]))
         rows = np.concatenate([split.validation for split in splits])
         predictions = Predictions.joined([fold.predictions for fold in fitted])
-        pooled = score_predictions(
+        comparison = score_predictions(
             target=self.target,
             labels=self.table[self.roles.target].take(rows),
             predictions=predictions,
@@ -96,14 +96,17 @@ class Study:
             units=resampling_units(self.table, self.roles, claim, protect).take(rows),
             metrics=[each.key for each in metrics],
             subgroups={name: self.table[name].take(rows) for name in subgroups},
+            folds=np.repeat(np.arange(len(splits)), [len(split.validation) for split in splits]),
         )
+        together = self.cases(rows, predictions)
         return {
             "metric": metric.key,
             "folds": [{"name": s.name, "training": len(s.train), "validation": len(s.validation)} for s in splits],
             "scores": {each.key: self.by_fold(each, splits, fitted) for each in metrics},
             "baseline_scores": {each.key: self.by_fold(each, splits, reference) for each in metrics},
-            "pooled": pooled,
-            **(diagnostics(self.cases(rows, predictions)) if pooled["rows"] else {}),
+            "pooled": {each.key: each.score(together).value for each in metrics},
+            "comparison": comparison,
+            **(diagnostics(together) if comparison["rows"] else {}),
         }
 
     def _narrowed(self, workflow: Workflow) -> pa.Table:

@@ -10,7 +10,7 @@ from registry.core.scoring.predictions import Predictions
 from registry.core.scoring.target import Target
 
 #: For resampling, a ranking is cut into steps that hold at most 1/this of the positives and of the negatives.
-RANKING_STEPS = 256
+RANKING_STEPS = 64
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ def variation(cases: Cases, units: np.ndarray | None) -> np.ndarray:
     # Centred, or the sum of squares of a target far from zero would lose its digits.
     centred = cases.truth - np.median(cases.truth)
     return _sums(units, (cases.predicted - cases.truth) ** 2, centred, centred**2)
+
+
+def explained(cases: Cases, units: np.ndarray | None) -> np.ndarray:
+    """Terms whose mean is R², with the target's variance held at that of all these rows."""
+    variance = cases.truth.var() if np.ptp(cases.truth) else np.nan
+    return _sums(units, 1 - (cases.predicted - cases.truth) ** 2 / variance)
 
 
 def log_losses(cases: Cases, units: np.ndarray | None) -> np.ndarray:
