@@ -80,7 +80,7 @@ class Record:
 
     def verdict(self) -> Verdict:
         headline, tone = _headline(self)
-        tellers = (_rounds, _plans, _accesses, _runs, _reuse, _people, _upkeep)
+        tellers = (_rounds, _plans, _accesses, about_runs, _reuse, _people, _upkeep)
         return Verdict(headline, tone, [point for tell in tellers for point in tell(self)], self.entry, self.hash)
 
     @property
@@ -137,7 +137,7 @@ def _latest_round(record: Record) -> tuple[str, Tone]:
     if score := record.scores.get(record.round):
         if record.late_amendments:
             return "The final test was scored, and the plan was changed afterwards.", Tone.QUALIFIED
-        if score.get("exploratory"):
+        if score["exploratory"]:
             return "The final test was scored once, with a model from outside the frozen plan.", Tone.QUALIFIED
         if state == "spent":
             return "The final test was scored once under a frozen plan, and is now spent.", Tone.QUALIFIED
@@ -176,7 +176,7 @@ def _plans(record: Record) -> Iterator[Point]:
         if made := [plan for plan in amendments if plan["stage"] == stage]:
             editorial = sum(plan["editorial"] for plan in made)
             note = f" ({editorial:,} editorial)" * bool(editorial)
-            is_caveat = stage != "before-models" and editorial < len(made)
+            is_caveat = stage == "after-test" or (stage == "after-results" and editorial < len(made))
             yield Point(f"It had {counted(len(made), 'amendment')} {words}{note}.", is_caveat)
     for plan in record.late_amendments:
         yield Point(f"No score belongs to plan version {plan['version']}, which spent the test.", True)
@@ -199,7 +199,7 @@ def _accesses(record: Record) -> Iterator[Point]:
         )
 
 
-def _runs(record: Record) -> Iterator[Point]:
+def about_runs(record: Record) -> Iterator[Point]:
     if runs := record.counts["runs"]:
         yield Point(f"Development took {counted(runs, 'run')}, {record.counts['exploratory'] or 'none'} exploratory.")
 

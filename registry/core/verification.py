@@ -30,7 +30,7 @@ FOLD_ASSIGNMENTS = "folds/{version}.parquet"
 MOST_FILES = 10_000
 MOST_BYTES = 16 * 2**30
 #: The most that is read into memory at once: a JSON file, the plans' Markdown, or one line of the ledger.
-LARGEST_DOCUMENT = 128 * 2**20
+LARGEST_DOCUMENT = 32 * 2**20
 MOST_COMPRESSION = 200
 
 _DAMAGED = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, ValueError, zlib.error)
@@ -95,8 +95,15 @@ class _Inspection:
             self._check_bindings(has_rows=bool(manifest and manifest["variant"] == "full"))
         self.report.problems = list(dict.fromkeys(self.report.problems))
         self.report.files = len(self.names)
-        self.report.verdict = None if self.report.problems else self.record.verdict()
+        if not self.report.problems:
+            self._work_out_verdict()
         return self.report
+
+    def _work_out_verdict(self) -> None:
+        try:
+            self.report.verdict = self.record.verdict()
+        except _MALFORMED:
+            self._fault("The ledger is signed, but its entries lack facts that Foldlock always records.")
 
     def _manifest(self, key: str | None) -> chain.Json | None:
         if (document := self._json(MANIFEST)) is None:

@@ -8,7 +8,12 @@ from registry.experiments.versions import LONGEST_PROSE
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(label="Search titles", required=False, max_length=200, widget=forms.SearchInput)
+    q = forms.CharField(
+        label="Search titles",
+        required=False,
+        max_length=200,
+        widget=forms.TextInput(attrs={"placeholder": "Search titles"}),
+    )
     role = forms.ChoiceField(label="Your role", choices=[("", "Any role"), *Role.choices], required=False)
 
 

@@ -8,7 +8,7 @@ from django.utils.text import get_text_list
 from registry.core.claims import Claim
 from registry.core.learning import MODELS
 from registry.core.scoring import METRICS
-from registry.core.verdict import Record, counted
+from registry.core.verdict import Record, about_runs, counted
 from registry.folds.models import FoldRegistry
 from registry.plans.models import PlanVersion
 
@@ -21,12 +21,7 @@ def methods_paragraph(plan: PlanVersion, record: Record, results: Sequence[Mappi
         f"{plan.created_at:%d %B %Y}, {plan.get_stage_display()} (SHA-256 {plan.checksum[:12]}).",
         *_data(plan.content["parts"], plan.fold_registry),
         _models(plan),
-        *(
-            [
-                f"Of {counted(record.counts['runs'], 'development run')}, {record.counts['exploratory']:,} counted as exploratory."
-            ]
-            * bool(record.counts["runs"])
-        ),
+        *(point.text for point in about_runs(record)),
         verdict.headline,
         *earned,
         *(point.text for point in verdict.points if point.is_caveat),

@@ -1,6 +1,9 @@
 """Asking for an evidence package, and handing it over."""
 
+from datetime import timedelta
+
 from django.http import FileResponse
+from django.utils import timezone
 
 from registry.evidence.models import Package, Variant
 from registry.experiments.acting import Event, locked
@@ -14,6 +17,7 @@ from registry.ledger.chain import entries
 from registry.seal.files import shelf
 
 BUILD = "package"
+TIME_TO_FETCH = timedelta(minutes=5)
 BUILT = Event("package.built", "built an evidence package ({variant}) as of entry {entry}")
 
 
@@ -22,7 +26,7 @@ def needed_for(variant: str) -> May:
 
 
 def request_package(*, actor: User | None, experiment: Experiment, variant: str) -> Job:
-    """The job that builds it, or that built it if nothing has happened since. With no actor, a link let the caller in."""
+    """The job that builds it, or that built it if it is up to date. With no actor, a link let the caller in."""
     with locked(experiment):
         if actor:
             authorise(actor, experiment, needed_for(variant))
@@ -49,9 +53,15 @@ def current(experiment: Experiment, variant: str) -> Package | None:
     return None if is_behind else package
 
 
+def for_visitors(experiment: Experiment, variant: str) -> Package | None:
+    """Never an old one, or a direct link could pass off an earlier verdict as today's."""
+    just_built = experiment.packages.filter(variant=variant, created_at__gt=timezone.now() - TIME_TO_FETCH)
+    return current(experiment, variant) or just_built.last()
+
+
 def as_download(package: Package | None) -> FileResponse:
     if not package:
-        raise Blocked("This package has not been built yet. Ask for it first.")
+        raise Blocked("No up-to-date package has been built. Ask for one first.")
     file = shelf.path(package.file).open("rb")
     headers = {"Cache-Control": "no-store"}
     return FileResponse(

@@ -106,7 +106,10 @@ class Registration:
             trail.trail(self.experiment, outcome=outcome).reverse()[:SHOWN_ACCESSES] for outcome in trail.OUTCOMES
         )
         shown = sorted((entry for entries in latest for entry in entries), key=lambda entry: entry.number)
-        return [trail.described(entry, anonymous=self.anonymous) for entry in shown]
+        lines = [trail.described(entry, anonymous=self.anonymous) for entry in shown]
+        hidden = dict.fromkeys(line["actor"] for line in lines if self.anonymous and line["actor"])
+        aliases = {actor: f"Person {number}" for number, actor in enumerate(hidden, 1)}
+        return [line | {"actor": aliases.get(line["actor"], line["actor"])} for line in lines]
 
     @property
     def has_more_accesses(self) -> bool:

@@ -1,9 +1,9 @@
 """A frozen plan as people read it: in sections, and as Markdown."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from predictors.markdown import escaped
 from registry.plans.models import PlanVersion
 from registry.plans.sections import Answer, Section, differences, sections_of
 
@@ -45,13 +45,6 @@ def as_markdown(plan: PlanVersion, anonymous: bool = False) -> str:
 
 def write_markdown(plan: PlanVersion, *, anonymous: bool) -> str:
     return "\n\n".join(_blocks(plan, anonymous)) + "\n\n"
-
-
-def escaped(text: str) -> str:
-    """Text that Markdown shows as it was typed: no links, HTML, emphasis, headings or lists come of it."""
-    safe = re.sub(r"([\\`*_\[\]<>#|~&$@]|:(?=/)|(?<=www)\.)", r"\\\1", text)
-    lines = (re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", line.strip()) for line in safe.splitlines())
-    return "\\\n  ".join(filter(None, lines))
 
 
 def _blocks(plan: PlanVersion, anonymous: bool) -> Iterator[str]:

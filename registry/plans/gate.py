@@ -37,7 +37,8 @@ def spending_warning(rounds: list[int], *, prose_only: bool) -> str:
         return ""
     unless = "It changes prose only, so it spends nothing if it is approved as editorial. Otherwise it" * prose_only
     return (
-        f"The final test of round {', '.join(map(str, rounds))} has been opened, so it could have shaped this amendment. "
+        f"The final test of round {', '.join(map(str, rounds))} has been opened, "
+        "so it could have shaped this amendment. "
         f"{unless or 'Approving the amendment'} spends that test: this is logged as a release of its labels, and its "
         "rows become development data for good. A score already earned stays with the plan version that earned it. "
         "A new score needs a new round, on new rows."
@@ -107,7 +108,7 @@ class NextPlan:
 
     @cached_property
     def blockers(self) -> list[Blocker]:
-        if self.prose_only and not self.drift:
+        if self._same_rows and not self.drift:
             return [Blocker("Nothing has changed since the plan was frozen.", self._url("plans:edit"))]
         # Rewording must stay possible whatever a test supplied since then does to the audit.
         steps = (task_step, target_step) if self.prose_only else EARLIER_STEPS

@@ -1,5 +1,6 @@
 """The parts that a plan pins, each as plain JSON with its checksum. None holds a row or a person's name."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from audit.status import latest_audit
 from predictors import register
 from predictors.models import Entry, FeatureSet
 from registry.core.hashing import checksum
+from registry.core.splitting.reservation import BY_FRACTION
 from registry.experiments.models import Experiment, TargetContract, TaskCard
 from registry.experiments.versions import Version
 from registry.folds.registries import latest_registry
@@ -17,14 +19,12 @@ from registry.plans.models import PlanDraft, PlanVersion
 from registry.seal.rounds import current_round
 from registry.tables import versions
 from registry.tables.layout import Layout
-from registry.tables.models import Purpose
+from registry.tables.models import Purpose, TableVersion
 
 Parts = dict[str, Any]
 
 _DOCUMENTS: dict[str, type[Version]] = {"task_card": TaskCard, "contract": TargetContract, "choices": PlanDraft}
-# A design can also list the units that it held out, and those are cells.
-_TEST_SETTINGS = ("strategy", "fraction", "seed", "stratified")
-_FOLD_SETTINGS = ("strategy", "folds", "repeats", "inner_folds", "seed", "protect", "buffer", "gap", "cutoff")
+_FOLD_SETTINGS = ("seed", "protect", "buffer", "gap", "cutoff")
 
 
 def gather(experiment: Experiment) -> Parts:
@@ -48,7 +48,7 @@ def has_same_rows(plan: PlanVersion) -> bool:
     supplied = list(versions.supplements(pinned).values_list("purpose", flat=True))
     placed = now["sides"]["placements"][len(then["sides"]["placements"]) :]
     return (
-        all(then[name] == now[name] for name in ("decisions", "blind", "maturity"))  # type: ignore[literal-required]
+        all(then[name] == now[name] for name in ("decisions", "blind", "maturity"))
         and then["sides"]["spent"] == now["sides"]["spent"]
         and experiment.setups.filter(number__gt=pinned.setup.number).count() == len(supplied)
         and len(placed) <= supplied.count(Purpose.TEST)
@@ -90,22 +90,30 @@ def _table(experiment: Experiment) -> dict[str, Any] | None:
         "roles": table.role_names,
         "derivation": layout.derivation_rule,
         "decisions": table.recipe["decisions"],
-        "rows": {
-            name: table.reconciliation[name]
-            for name in ("source_rows", "development", "test", "unassigned", "excluded")
-        },
+        "rows": _row_counts(table),
     }
+
+
+def _row_counts(table: TableVersion) -> dict[str, Any]:
+    """A reason that is not on the experiment's list is somebody's cell, so it is not quoted."""
+    excluded, listed = Counter[str](), table.experiment.reasons
+    for reason, count in table.reconciliation["excluded"].items():
+        excluded[reason if reason in listed else "other"] += count
+    sides = {name: table.reconciliation[name] for name in ("source_rows", "development", "test", "unassigned")}
+    return sides | {"excluded": dict(excluded)}
 
 
 def _final_test(experiment: Experiment) -> dict[str, Any] | None:
     if not (round := current_round(experiment)).is_arranged:
         return None
     placements = list(round.placements.values_list("file", "test"))
+    # A design also lists the units that it held out, and those are cells.
+    by_chance = ("fraction", "seed", "stratified") if round.design.get("strategy") in BY_FRACTION else ()
     return {
         "round": round.number,
         "checksum": checksum([file for file, _ in placements]),
         "rows": sum(rows for _, rows in placements),
-        "design": {name: round.design.get(name) for name in _TEST_SETTINGS},
+        "design": {name: round.design.get(name) for name in ("strategy", "start", *by_chance)},
     }
 
 
@@ -113,7 +121,7 @@ def _folds(experiment: Experiment) -> dict[str, Any] | None:
     if not (folds := latest_registry(experiment)):
         return None
     design = {name: folds.design.get(name) for name in _FOLD_SETTINGS}
-    return {"version": folds.number, "checksum": folds.checksum, "design": design}
+    return {"version": folds.number, "checksum": folds.checksum, "description": folds.description, "design": design}
 
 
 def audit_of(experiment: Experiment) -> dict[str, Any] | None:

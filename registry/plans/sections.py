@@ -52,7 +52,10 @@ def sections_of(parts: Parts, log: Sequence[Answer] = ()) -> list[Section]:
     def analysis(field: str, standing: str) -> list[Answer]:
         return written(field) if is_blank(choices[field]) else written(field, standing)
 
-    primary = [*written("metric", "metric_reason"), Answer("Its standing", Standing.CONFIRMATORY.label)]
+    primary = [
+        *written("metric", "metric_reason"),
+        Answer("Standing of the primary metric", Standing.CONFIRMATORY.label),
+    ]
     contents = {
         "Problem and target contract": _answers(TaskCard, card, _PROBLEM) + _contract(parts["contract"]["content"]),
         "Prediction unit and domain": _answers(TaskCard, card, ("row", "prediction_time", "domain", "horizon")),
@@ -77,11 +80,12 @@ def sections_of(parts: Parts, log: Sequence[Answer] = ()) -> list[Section]:
 
 
 def differences(before: Parts, after: Parts) -> list[Difference]:
-    old, new = dict(_fields(before)), dict(_fields(after))
+    then, now = ({entry["checksum"] for entry in parts["register"]["entries"]} for parts in (before, after))
+    old, new = dict(_fields(before, then & now)), dict(_fields(after, then & now))
     # A predictor that came or went is one difference, not one for each of its fields.
     keys = [key for key in new | old if len(key) == 2 or (key[:2] in old and key[:2] in new)]
     pairs = ((key, old.get(key, ""), new.get(key, "")) for key in keys)
-    return [Difference(key[0], ": ".join(key[1:]), then, now) for key, then, now in pairs if then != now]
+    return [Difference(key[0], ": ".join(key[1:]), was, becomes) for key, was, becomes in pairs if was != becomes]
 
 
 def say(value: Any) -> str:
@@ -96,13 +100,13 @@ def say(value: Any) -> str:
     return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _fields(parts: Parts) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Every comparable value, keyed by its section's title and its label."""
+def _fields(parts: Parts, unchanged: set[str]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Every comparable value, keyed by its section's title and its label. Leaves out `unchanged` predictors."""
     for section in sections_of(parts):
         yield from (((section.title, label), text) for label, text in section.answers)
     for chosen in parts["register"]["feature_sets"]:
         yield ("Feature sets", f"Purpose of the set “{chosen['name']}”"), chosen["purpose"]
-    for entry in parts["register"]["entries"]:
+    for entry in (entry for entry in parts["register"]["entries"] if entry["checksum"] not in unchanged):
         predictor = ("Predictor register", f"Predictor “{entry['predictor']}”")
         yield predictor, "registered"
         for name in sorted(entry.keys() - {"version", "checksum"}):
@@ -171,8 +175,12 @@ def _final_test(test: Mapping[str, Any] | None) -> list[Answer]:
 def _folds(folds: Mapping[str, Any] | None) -> list[Answer]:
     if not folds:
         return [Answer("Folds", "Not saved yet")]
-    design = {name: value for name, value in folds["design"].items() if value or name == "seed"}
-    return [Answer("Folds", say(design)), Answer("Checksum of the folds", folds["checksum"])]
+    settings = {name: value for name, value in folds["design"].items() if value or name == "seed"}
+    return [
+        Answer("Folds", folds["description"]),
+        Answer("Their settings", say(settings)),
+        Answer("Checksum of the folds", folds["checksum"]),
+    ]
 
 
 def _feature_sets(register: Mapping[str, Any]) -> list[Answer]:

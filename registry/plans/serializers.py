@@ -20,8 +20,15 @@ def _reason(name: str) -> serializers.CharField:
     return serializers.CharField(required=False, max_length=LONGEST_PROSE, help_text=hint)
 
 
+class BaselineSettingsSerializer(Serializer):
+    horizon = serializers.FloatField(required=False, help_text="For persistence.")
+    column = serializers.CharField(required=False, max_length=500, help_text="For the threshold rule.")
+    at = serializers.FloatField(required=False, help_text="For the threshold rule. By default it is learnt.")
+    positive_when = serializers.CharField(required=False, max_length=20, help_text="learnt, above or at-or-below.")
+
+
 class PlanDraftSerializer(VersionSerializer):
-    baseline_settings = serializers.DictField(required=False, help_text="The baseline's parameters, by name.")
+    baseline_settings = BaselineSettingsSerializer(required=False)
     secondary_metrics = _names("Keys of metrics.")
     candidates = _names("Keys of built-in models, or your own names for models fitted elsewhere.")
     subgroups = _names("Columns of the table. None may hold labels.")

@@ -60,8 +60,8 @@ def edit(request: PageRequest, experiment: Experiment) -> HttpResponse:
     form = DraftForm(request.POST or None, current=current_draft(experiment), task=Task(task))
     if form.is_valid():
         with refusals_shown_on(form):
-            actions.save_draft(actor=request.user, experiment=experiment, **form.revision())
-            messages.success(request, "The draft is saved. It binds nobody until it is frozen.")
+            if actions.save_draft(actor=request.user, experiment=experiment, **form.revision()).number:
+                messages.success(request, "The draft is saved. It binds nobody until it is frozen.")
             return redirect("plans:check", experiment.id)
     saved = with_differences(list(experiment.plan_drafts.select_related("author")[: SHOWN_DRAFTS + 1]))
     context = {"form": form, "versions": saved[:SHOWN_DRAFTS], "is_frozen": experiment.plans.exists()}

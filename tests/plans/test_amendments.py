@@ -28,7 +28,9 @@ def states(team):
 def test_later_edits_drift_and_leave_the_plan_as_it_was(team):
     freeze(team)
     register_predictors(team, ["ndvi"])
-    assert [(change.before, change.after) for change in NextPlan(team.experiment).drift] == [("ndvi, slope, soil", "ndvi")]
+    assert [(change.before, change.after) for change in NextPlan(team.experiment).drift] == [
+        ("ndvi, slope, soil", "ndvi")
+    ]
     assert latest_plan(team.experiment).feature_sets["primary"] == ["ndvi", "slope", "soil"]
 
 

@@ -3,9 +3,10 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from predictors.markdown import escaped
 from registry.plans import documents
 from registry.plans.frozen import latest_plan
-from tests.stages.plans import REASONS, amend, freeze, ready
+from tests.stages.plans import REASONS, amend, draft, freeze, ready
 
 
 def as_posted(form):
@@ -61,9 +62,32 @@ def test_an_anonymous_plan_names_nobody(team):
 
 
 @pytest.mark.parametrize(
-    "text", ["<img src=x>", "[a](http://b.c)", "x\n# Results", "x\n===", "x\n\n- a\n1. b", "`a` *b* _c_ &amp; \\", "a|b\n-|-"]
+    "text",
+    ["<img src=x>", "[a](http://b.c)", "x\n# Results", "x\n===", "x\n\n- a\n1. b", "`a` *b* _c_ &amp; \\", "a|b\n-|-"],
 )
 def test_typed_text_stays_text_in_markdown(text):
-    paragraph, inline, _ = MarkdownIt().enable("table").parse(documents.escaped(text))
+    paragraph, inline, _ = MarkdownIt().enable("table").parse(escaped(text))
     assert paragraph.type == "paragraph_open"
     assert "".join(token.content or "\n" for token in inline.children) == text.replace("\n\n", "\n")
+
+
+def test_a_stale_editor_takes_up_the_boxes_that_someone_else_ticked(team):
+    team.describe()
+    draft(team, budget=5)
+    posted = as_posted(team.pages().get(team.url("plans:edit")).context["form"])
+    draft(team, who="owner", secondary_metrics=["bias"])
+    form = team.pages().post(team.url("plans:edit"), posted | {"budget": 6}).context["form"]
+    assert (form["secondary_metrics"].value(), form["budget"].value()) == (["bias"], "6")
+
+
+def test_the_api_sets_a_threshold_baseline(team):
+    team.describe()
+    changes = {"version": 0, "baseline": "threshold", "baseline_settings": {"column": "ndvi", "at": 0.5}}
+    assert (
+        team.api().patch(team.url("api:plans:draft"), changes).json()["baseline_settings"]
+        == changes["baseline_settings"]
+    )
+    assert (
+        team.api().patch(team.url("api:plans:draft"), {"version": 1, "baseline": "mean"}).json()["baseline_settings"]
+        == {}
+    )

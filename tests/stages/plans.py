@@ -8,7 +8,7 @@ REASONS = {"why": "A better idea", "evidence_known": "Development scores", "inde
 
 
 def ready(team, table=None, **contract):
-    """Everything up to the freeze. For two classes: `ready(team, plots(binary=True), type="binary", positive_class="1")`."""
+    """Everything up to the freeze. Keywords go into the target contract."""
     team.describe(**contract)
     team.upload(table)
     reserve(team)

@@ -33,10 +33,10 @@ class Shared(PublicEndpoint):
 class SharedPackage(PublicEndpoint):
     @extend_schema(responses=file_answer("application/zip"))
     def get(self, request: Request, key: str) -> FileResponse:
-        """Download the shared registration's package that was last built."""
+        """Download the shared registration's package, if an up-to-date one has been built."""
         visit = find_visit(key)
         visit.require_standing()
-        return packages.as_download(packages.latest(visit.experiment, visit.variant))
+        return packages.as_download(packages.for_visitors(visit.experiment, visit.variant))
 
     @extend_schema(request=None, responses={202: serializers.SharedPackageSerializer})
     def post(self, request: Request, key: str) -> Response:

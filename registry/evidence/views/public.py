@@ -44,7 +44,7 @@ def prepare(request: HttpRequest, key: str) -> HttpResponse:
         return redirect(request.path)
     if not (job := packages.last_job(visit.experiment, visit.variant)):
         return redirect("evidence:shared", key)
-    context = {"state": job.state, "key": key, "package": packages.latest(visit.experiment, visit.variant)}
+    context = {"state": job.state, "key": key, "package": packages.for_visitors(visit.experiment, visit.variant)}
     return render(request, "evidence/preparing.html", context)
 
 
@@ -52,4 +52,4 @@ def prepare(request: HttpRequest, key: str) -> HttpResponse:
 def package(request: HttpRequest, key: str) -> HttpResponseBase:
     visit = find_visit(key)
     visit.require_standing()
-    return packages.as_download(packages.latest(visit.experiment, visit.variant))
+    return packages.as_download(packages.for_visitors(visit.experiment, visit.variant))
