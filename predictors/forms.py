@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from predictors.models import CONTENT_FIELDS, Entry, FeatureSet, choices
+from predictors.models import CONTENT_FIELDS, OUTCOMES, ROLES, STATUSES, Entry, FeatureSet, choices
 from predictors.vocabulary import (
     AVAILABLE,
     EVIDENCE_FIELDS,
@@ -11,9 +11,6 @@ from predictors.vocabulary import (
     GATES,
     PROVENANCE_FIELDS,
     TIMING_FIELDS,
-    Outcome,
-    Role,
-    Status,
 )
 from registry.experiments.forms import VersionForm
 from registry.experiments.versions import LONGEST_PROSE
@@ -84,17 +81,17 @@ class BatchForm(RevisionForm):
     available_at_prediction_time = forms.ChoiceField(
         label=Entry.label(AVAILABLE), choices=[UNCHANGED, *_ANSWERS[1:]], required=False
     )
-    eligibility_status = forms.ChoiceField(label="Status", choices=[UNCHANGED, *choices(Status)], required=False)
+    eligibility_status = forms.ChoiceField(label="Status", choices=[UNCHANGED, *STATUSES], required=False)
     decision_reason = forms.CharField(label="Reason for the status", max_length=LONGEST_PROSE, required=False)
     scientific_rationale = forms.CharField(label="Rationale", max_length=LONGEST_PROSE, required=False)
-    role = forms.ChoiceField(choices=[UNCHANGED, *choices(Role)], required=False)
+    role = forms.ChoiceField(choices=[UNCHANGED, *ROLES], required=False)
     family = forms.CharField(max_length=500, widget=suggesting("families"), required=False)
     source = forms.CharField(max_length=LONGEST_PROSE, required=False)
     unit = forms.CharField(max_length=500, required=False)
     gate = forms.ChoiceField(
         choices=[("", "None"), ("all", "All but availability"), *choices(GATE_FIELDS)], required=False
     )
-    outcome = forms.ChoiceField(label="Gate's outcome", choices=[UNCHANGED, *choices(Outcome)], required=False)
+    outcome = forms.ChoiceField(label="Gate's outcome", choices=[UNCHANGED, *OUTCOMES], required=False)
     evidence = forms.CharField(label="Gate's evidence", max_length=LONGEST_PROSE, required=False)
 
     def __init__(self, data: Any, *, families: Sequence[str], revision: int) -> None:

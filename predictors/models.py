@@ -17,15 +17,16 @@ def choices(words: Iterable[str]) -> list[tuple[str, str]]:
     return [(str(word), word.capitalize()) for word in words]
 
 
+OUTCOMES, ROLES, STATUSES = choices(Outcome), choices(Role), choices(Status)
+
+
 def line(label: str, hint: str = "") -> "models.CharField[str, str]":
     return models.CharField(label, max_length=500, blank=True, help_text=hint)
 
 
 def gate(name: str) -> "models.CharField[str, str]":
     default = Outcome.NOT_ASSESSED.value
-    return models.CharField(
-        f"{name} gate", max_length=16, choices=choices(Outcome), default=default, help_text=GATES[name]
-    )
+    return models.CharField(f"{name} gate", max_length=16, choices=OUTCOMES, default=default, help_text=GATES[name])
 
 
 def evidence(name: str) -> "models.TextField[str, str]":
@@ -69,14 +70,14 @@ class Entry(Version):
     operational_derivation = prose("How it is obtained in use", "For example: the median of cloud-free scenes.")
     role = models.CharField(
         max_length=20,
-        choices=choices(Role),
+        choices=ROLES,
         blank=True,
         help_text="A proxy stands in for what you care about; a nuisance reflects how the data were gathered.",
     )
     eligibility_status = models.CharField(
         "Status",
         max_length=24,
-        choices=choices(Status),
+        choices=STATUSES,
         default=Status.PROPOSED.value,
         help_text="Only an eligible predictor, with or without conditions, can enter a feature set.",
     )

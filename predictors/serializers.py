@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from predictors import wording
-from predictors.models import CONTENT_FIELDS, Entry, FeatureSet, ServingCheck
+from predictors.models import CONTENT_FIELDS, STATUSES, Entry, FeatureSet, ServingCheck
 from predictors.serving.comparing import Change
 from predictors.vocabulary import MOST_PREDICTORS
 from registry.experiments.endpoints import AcceptedSerializer, Serializer, VersionSerializer, names_field
@@ -103,7 +103,7 @@ class PredictorVersionSerializer(PredictorContentSerializer):
 
 class PredictorFilterSerializer(Serializer):
     q = serializers.CharField(required=False, max_length=200, help_text="Words in a name, column or rationale.")
-    status = serializers.ChoiceField(Entry._meta.get_field("eligibility_status").choices or [], required=False)
+    status = serializers.ChoiceField(STATUSES, required=False)
     family = serializers.CharField(required=False, max_length=500)
 
 

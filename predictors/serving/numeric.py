@@ -98,7 +98,7 @@ def unit_change(known: np.ndarray, live: np.ndarray) -> tuple[Conversion, int] |
     """The conversion that explains all the live values, or else those far out of range; and how many that is."""
     # Zero is the same in most units, and a column that is mostly zero would hide the rest.
     known, live = known[known != 0], live[live != 0]
-    if not len(known) or not len(live) or known[0] == known[-1]:
+    if not len(known) or not len(live):
         return None
     strays = live[_far_outside(known, live)]
     has_moved = len(strays) > 0.8 * len(live) or has_shifted(known, live)
@@ -122,7 +122,7 @@ def _best_fit(known: np.ndarray, live: np.ndarray, conversions: tuple[Conversion
     fits = []
     for conversion in conversions:
         after = distance(known, undone := conversion.undo(live))
-        inside = np.mean((undone >= known[0]) & (undone <= known[-1])) >= 0.7
+        inside = np.isclose(undone, undone.clip(known[0], known[-1]), atol=0).mean() >= 0.7
         if inside and after < before and (after <= close or (conversion.is_decimal and after <= before - 0.4)):
             fits.append((after - 0.3 * conversion.is_decimal, conversion))
     return min(fits)[1] if fits else None

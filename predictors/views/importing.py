@@ -11,7 +11,7 @@ from predictors import imports
 from predictors.forms import FileForm, RevisionForm
 from predictors.grid import TONES
 from predictors.importing import Sheet, read_sheet
-from predictors.importing.spellings import FIELDS, suggest_fields
+from predictors.importing.spellings import FIELDS, suggest_fields, words
 from predictors.models import Entry
 from predictors.register import Register
 from predictors.views.register import announce, typed
@@ -79,17 +79,20 @@ def _adjust_or_import(request: PageRequest, sheet: Sheet, context: dict[str, Any
                 imports.import_register(**by, seen=form.cleaned_data["version"], fields=fields, matches=matches),
             )
             return redirect("predictors:register", request.experiment.id)
+    context |= {"form": form, "previewed": mapping, "matches": matches, "tones": TONES} | _mapping_of(sheet, fields)
+    return render(request, "predictors/import_preview.html", context)
+
+
+def _mapping_of(sheet: Sheet, fields: dict[str, str]) -> dict[str, Any]:
+    labels = {name: Entry.label(name) for name in FIELDS}
     examples = (next(filter(None, cells), "") for cells in zip(*sheet.rows, strict=True))
-    context |= {
-        "form": form,
-        "previewed": mapping,
-        "matches": matches,
+    return {
         "headers": [(header, fields[header], cell) for header, cell in zip(sheet.headers, examples, strict=True)],
         "kept": [header for header in sheet.headers if not fields[header]],
         "renamed": [
-            (header, Entry.label(name)) for header, name in fields.items() if name in FIELDS and name != header
+            (header, labels[name])
+            for header, name in fields.items()
+            if name in labels and words(header) not in (words(name), words(labels[name]))
         ],
-        "tones": TONES,
-        "field_choices": [(name, Entry.label(name)) for name in FIELDS],
+        "field_choices": list(labels.items()),
     }
-    return render(request, "predictors/import_preview.html", context)

@@ -62,6 +62,12 @@ def test_each_kind_of_departure_is_told_from_the_others(column, spoil, kind):
     assert found(live | {column: spoil(live[column])})[0] == (kind, column)
 
 
+def test_a_share_of_nought_or_one_that_arrives_as_a_percentage_is_noticed():
+    expected = [{"column": "cover", "unit": "", "minimum": None, "maximum": None}]
+    (departure,) = departures(pa.table({"cover": [0.0, 1.0] * 50}), pa.table({"cover": [0.0, 100.0] * 5}), expected)
+    assert "100 times too large" in departure.message
+
+
 def test_names_and_order_are_compared():
     live = people(50, 3)
     arrived = {
