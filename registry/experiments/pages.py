@@ -81,7 +81,8 @@ def _rebase(form: BaseForm, stale: Stale) -> None:
     data: Any = form.data.copy()  # type: ignore[attr-defined]
     data[form.add_prefix("version")] = stale.latest
     for name in stale.untouched.keys() & form.fields.keys():
-        data[form.add_prefix(name)] = form.fields[name].prepare_value(stale.untouched[name])
+        theirs = form.fields[name].prepare_value(stale.untouched[name])
+        data.setlist(form.add_prefix(name), theirs if isinstance(theirs, list) else [theirs])
     form.data = data
 
 
