@@ -135,6 +135,3 @@ def storable(given: Mapping[str, Any] | None, setting: str) -> dict[str, Any]:
         message = f"The {setting} must fit in {LONGEST_SETTINGS:,} bytes of JSON, with no null character."
         raise InputError(message, setting=setting)
     return json.loads(text)
-
-
-_storable = storable

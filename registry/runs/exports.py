@@ -49,7 +49,7 @@ def summary_of(run: Run, *, with_rows: bool = False) -> dict[str, Any] | None:
 
 
 def _anonymous(run: Run) -> dict[str, Any]:
-    hidden = {"author": None, "provenance": {}}
+    hidden: dict[str, Any] = {"author": None, "provenance": {}}
     if run.kind == Kind.UPLOADED:
         # Free-form settings often hold a path with somebody's name in it.
         hidden["workflow"] = run.workflow_json | {"parameters": {}}

@@ -100,7 +100,7 @@ def _load_libraries(workflow: Workflow) -> None:
 @transaction.atomic
 def _offer(job: running.Run, run: Run, folds: int) -> dict[int, Job]:
     """The last first, so that other workers start from the far end."""
-    about = {"experiment_id": job.experiment_id, "actor_id": job.actor_id, "number": run.number}
+    about: dict[str, Any] = {"experiment_id": job.experiment_id, "actor_id": job.actor_id, "number": run.number}
     return {fold: actions.enqueue("run-fold", **about, fold=fold) for fold in range(folds - 1, 0, -1)}
 
 

@@ -106,6 +106,3 @@ def _field(parameter: Parameter, basis: Basis) -> forms.Field:
         name for name, kind in basis.version.types.items() if kind != "text" and name != basis.version.roles.target
     ]
     return forms.ChoiceField(choices=[(name, name) for name in columns], **common)
-
-
-_pairs = pairs

@@ -28,7 +28,7 @@ def runs(request: PageRequest, experiment: Experiment) -> HttpResponse:
         "obstacle": obstacle,
         "page": page,
         "job": listing.job_in_hand(experiment),
-        "budget": standing.budget(experiment, basis and basis.plan),
+        "budget": standing.budget(experiment, basis.plan if basis else None),
         "planned": standing.still_to_run(basis) if basis else [],
     }
     return render(request, "runs/runs.html", context | (_comparison(request, list(page), basis) if page else {}))

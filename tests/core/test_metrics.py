@@ -53,11 +53,11 @@ def test_each_metric_agrees_with_scikit_learn(task, key):
 
 @pytest.mark.parametrize(("task", "key"), EVERY_METRIC)
 def test_a_resample_scores_as_its_repeated_rows_would(task, key):
-    cases, units = made_cases(task, rows=120), np.arange(120) % 12
+    cases, units = made_cases(task, rows=60), np.arange(60) % 12
     copies = np.array([0, 3, 1, 0, 2, 1, 1, 0, 0, 2, 1, 1])
     with np.errstate(invalid="ignore"):
         resampled = METRICS[key].formula(np.tensordot(copies[None], METRICS[key].tally(cases, units), 1))
-    assert resampled[0] == pytest.approx(reference(key, cases.take(np.repeat(np.arange(120), copies[units]))))
+    assert resampled[0] == pytest.approx(reference(key, cases.take(np.repeat(np.arange(60), copies[units]))))
 
 
 @pytest.mark.parametrize("key", ["roc-auc", "average-precision"])

@@ -10,6 +10,7 @@ from registry.core.scoring.predictions import Predictions
 from registry.core.scoring.target import Target
 
 #: For resampling, a ranking is cut into steps that hold at most 1/this of the positives and of the negatives.
+#: Many classes get fewer steps, to bound the memory.
 RANKING_STEPS = 64
 
 
@@ -79,7 +80,7 @@ def hits(cases: Cases, units: np.ndarray | None) -> np.ndarray:
 def rankings(cases: Cases, units: np.ndarray | None) -> np.ndarray:
     """By unit, then class, then (out of it, in it), then rank from the likeliest. Two classes need one ranking."""
     ranked_classes = [1] if cases.target.task == Task.BINARY else range(len(cases.target.classes))
-    steps = None if units is None else max(16, RANKING_STEPS // len(ranked_classes))
+    steps = None if units is None else RANKING_STEPS // (1 if len(ranked_classes) <= 10 else 4)
     members = [cases.truth == position for position in ranked_classes]
     ranks = [
         _ranks(np.asarray(cases.probabilities)[:, position], inside, steps)
