@@ -26,6 +26,7 @@ from registry.release.releasing import Released, release
 from registry.release.standing import Standing
 from registry.reviews.serializers import ProposalSerializer
 from registry.tables.exports import CONTENT_TYPES
+from registry.tables.serializers import DownloadSerializer
 from registry.tables.versions import require_table
 
 #: How long a caller is kept waiting for a score, before being given the job to watch.
@@ -71,6 +72,8 @@ class InUse(ExperimentEndpoint):
                 "table_version": version.number,
                 "fold_registry": registry and registry.number,
                 "target": version.roles.target,
+                "label_time": version.roles.label_time,
+                "fit_cutoff": registry and registry.fold_design.cutoff,
                 "feature_sets": {each["name"]: each["columns"] for each in sets},
             }
         )
@@ -116,6 +119,8 @@ class Release(ExperimentEndpoint):
         given = self.parsed(serializers.ReleaseSerializer)
         self.call = self._new_call(given.pop("scope"))
         given["read_settings"] = ReadSettings.from_json(given.get("read_settings", {}))
+        if "format" in request.query_params:
+            given.setdefault("format", self.parsed(DownloadSerializer, request.query_params)["format"])
         released = release(call=self.call, experiment=self.experiment, **given)
         return released.download or self._score(released)
 

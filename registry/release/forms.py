@@ -10,7 +10,7 @@ from registry.experiments.versions import LONGEST_PROSE
 from registry.plans.models import PlanVersion
 from registry.release import trail, workflows
 from registry.release.models import Scope
-from registry.runs.forms import _pairs as pairs
+from registry.runs.forms import pairs
 from registry.runs.models import Run
 
 OUTSIDE = "outside"
@@ -118,6 +118,7 @@ class ReleaseForm(forms.Form):
     """What the buttons send."""
 
     scope = forms.ChoiceField(choices=Scope.choices, widget=forms.HiddenInput)
+    with_file = forms.BooleanField(required=False, widget=forms.HiddenInput)
     format = forms.ChoiceField(choices=[("csv", "CSV"), ("parquet", "Parquet")], required=False)
     predictions = forms.FileField(required=False, label="Prediction file")
     encoding = forms.CharField(required=False, max_length=40, help_text="If the file is not UTF-8, such as cp1252.")
@@ -127,6 +128,11 @@ class ReleaseForm(forms.Form):
     without_pending = forms.BooleanField(
         label="Score now, and set aside the rows whose labels have not arrived", required=False
     )
+
+    def clean(self) -> None:
+        """Someone who meant to send a file must not lose their one score to a refit."""
+        if self.cleaned_data.get("with_file") and not self.files:
+            self.add_error("predictions", "Choose the file to score.")
 
     def wanted(self) -> dict[str, Any]:
         given = self.cleaned_data

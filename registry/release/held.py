@@ -12,6 +12,7 @@ from registry.plans.models import PlanVersion
 from registry.release.models import Opening
 from registry.seal import whole
 from registry.tables.building import final_rows
+from registry.tables.deciding import original_name
 from registry.tables.exports import with_ids
 from registry.tables.versions import supplements
 
@@ -51,13 +52,14 @@ class HeldRows:
         return table
 
     def pending(self) -> int:
-        """How many labels are still blank. One that cannot be read has arrived."""
+        """How many labels are still blank. One that cannot be read has arrived, as has one recoded to blank."""
         target = self.roles.target
         if not self.table[target].null_count:
             return 0
         blank = arrays.missing(self.labelled()[target])
-        if has(self._latest, unreadable_name(target)):
-            blank &= arrays.missing(self._arrived(unreadable_name(target)))
+        for name in (unreadable_name(target), original_name(target)):
+            if has(self._latest, name):
+                blank &= ~arrays.flags(pc.not_equal(self._arrived(name), arrays.scalar("")))
         return int(np.count_nonzero(blank))
 
     @cached_property

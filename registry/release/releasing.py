@@ -93,7 +93,8 @@ class _Grant:
         with self._committing():
             self._refuse_another(submitted)
             round, result = self.standing.round, self.standing.result
-            entry = self.call.grant(self.experiment, self.approval, sent=result and result.checksum, refit=not path)
+            sent = result.checksum if result else None
+            entry = self.call.grant(self.experiment, self.approval, sent=sent, refit=not path)
             if result:
                 return Released(entry, result=result)
             self._advance(State.OPENED)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from registry.core.errors import InputError
+from registry.core.hashing import checksum
 from registry.experiments.acting import acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May
@@ -78,6 +79,10 @@ def _put_forward(actor: User, plan: PlanVersion, scope: str, title: str, **state
     if not stated["reason"].strip():
         raise InputError("Say why, so that the reviewer can judge it.", setting="reason")
     experiment, content = plan.experiment, {"scope": str(scope), "bound_to": _binding(plan), **stated}
+    try:
+        checksum(content)
+    except (ValueError, RecursionError):
+        raise InputError("The settings and threshold must be plain values, with finite numbers below 2^53.") from None
     if own := experiment.proposals.open().filter(kind=KINDS[scope], author=actor).last():
         return reviews.revise(actor=actor, proposal=own, based_on=own.checksum, title=title, content=content)
     return reviews.submit(actor=actor, experiment=experiment, kind=KINDS[scope], title=title, content=content)

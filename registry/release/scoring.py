@@ -35,7 +35,7 @@ def read_file(held: HeldRows, path: Path, settings: ReadSettings | None) -> Pred
     development = rows.development(plan.table_version.file, [target])
     return read_predictions(
         path,
-        _basis(plan).terms.target(development[target]),
+        Basis.of(plan).terms.target(development[target]),
         held.table[ID],
         settings=settings,
         refused_ids={"is development data": development[ID]},
@@ -45,7 +45,7 @@ def read_file(held: HeldRows, path: Path, settings: ReadSettings | None) -> Pred
 
 def evaluate(held: HeldRows, submission: Submission, workflow: Json) -> Json:
     """The scores, and how many rows the baseline and any refit were trained on."""
-    plan, roles, terms, test = held.plan, held.roles, _basis(held.plan).terms, held.labelled()
+    plan, roles, terms, test = held.plan, held.roles, Basis.of(held.plan).terms, held.labelled()
     study = load_study(
         plan.table_version, terms, [*terms.baseline.columns, *workflow["features"] * (not submission.file)]
     )
@@ -85,7 +85,3 @@ def _history(development: pa.Table, test: pa.Table, roles: Roles) -> pa.Table:
     names = [name for name in roles.columns("target", "label_time", "date", "group", "site") if has(test, name)]
     earlier = development.select(names)
     return pa.concat_tables([earlier, test.select(names).cast(earlier.schema)])
-
-
-def _basis(plan: PlanVersion) -> Basis:
-    return Basis(plan.experiment, plan, plan.table_version, plan.fold_registry, plan.task_card, plan.contract)

@@ -36,12 +36,18 @@ class ReleaseSerializer(Serializer):
     format = serializers.ChoiceField(list(CONTENT_TYPES), required=False, help_text="Of rows. Parquet by default.")
     predictions = serializers.FileField(
         required=False,
-        help_text="observation_id, prediction, and optionally probability_CLASS. With none, a built-in model is refitted.",
+        help_text="observation_id, prediction, and optionally probability_CLASS. With none, the model is refitted.",
     )
     read_settings = JsonObjectField(required=False, max_length=1000, help_text="encoding, decimal or sheet, as JSON.")
     without_pending = serializers.BooleanField(
         required=False, help_text="Score now, and set aside the rows whose labels have not arrived."
     )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # A file under a mistyped name would otherwise go unseen, and a refit would use up the one score.
+        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({unknown[0]: f"The fields are: {', '.join(self.fields)}."})
+        return attrs
 
 
 class FinalResultSerializer(Serializer):
@@ -95,6 +101,8 @@ class InUseSerializer(Serializer):
     table_version = serializers.IntegerField()
     fold_registry = serializers.IntegerField(allow_null=True)
     target = serializers.CharField(help_text="The target's column.")
+    label_time = serializers.CharField(allow_null=True, help_text="The column that says when each label arrived.")
+    fit_cutoff = serializers.CharField(allow_null=True, help_text="A label that came later belongs in no fit.")
     feature_sets = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()), help_text="Columns by name, the primary set first."
     )

@@ -192,8 +192,11 @@ class Standing:
 
     def _unfit(self) -> Iterator[Blocker]:
         if self.round.state == State.SEALED and self.plan and self.rows < FEWEST_ROWS:
-            text = f"A score on fewer than {FEWEST_ROWS} rows would give their labels away. Add rows to the test."
-            yield self._blocker(text, "tables:upload", "test")
+            text = (
+                f"A score on fewer than {FEWEST_ROWS} rows would give their labels away. "
+                "Upload more rows, assign them to the test and amend the plan."
+            )
+            yield self._blocker(text, "tables:upload", "rows")
         if self.fixed_plan and not self.result:
             yield from audit_obstacles(self.fixed_plan)
 

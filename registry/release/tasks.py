@@ -62,7 +62,7 @@ def _store(submission: Submission, scores: dict[str, Any]) -> None:
     round, plan = submission.round, submission.round.opening.approval.plan
     scores, names = discretion.numbered_subgroups(scores)
     content = _provenance(submission) | scores
-    facts = {"round": round.number, "plan_version": plan.number, "checksum": checksum(content)}
+    facts: dict[str, Any] = {"round": round.number, "plan_version": plan.number, "checksum": checksum(content)}
     entry = SCORED.record(
         round.experiment,
         submission.author,

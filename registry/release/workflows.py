@@ -10,7 +10,7 @@ from registry.core.roles import loosely
 from registry.core.scoring import METRICS
 from registry.experiments.versions import is_blank
 from registry.plans.models import PlanVersion
-from registry.runs.actions import _storable as storable
+from registry.runs.actions import storable
 from registry.runs.models import Kind, Run
 
 Json = dict[str, Any]

@@ -50,6 +50,12 @@ def test_labels_that_never_come_can_be_set_aside(team):
     assert (content["rows"], content["set_aside"]) == (20, 10)
 
 
+def test_a_label_that_was_recoded_to_blank_is_not_waited_for(team):
+    ready(team, [row | {"target": -999} if row == TEST[0] else row for row in TABLE])
+    decide(team, "recode", column="target", old="-999", value="")
+    assert score(team).content["set_aside"] == 1
+
+
 def test_a_promised_test_is_released_once_it_is_supplied_and_cannot_grow_after(team):
     promise(team)
     assert "has not been supplied" in str(call(team, "predictors").json())

@@ -30,6 +30,13 @@ def test_a_refused_request_keeps_what_was_typed(team):
     assert "&lt;b&gt;My reason" in page
 
 
+def test_the_page_for_a_file_never_falls_back_on_a_refit(team):
+    approve_release(team)
+    sent = team.pages().get(team.url("release:check"), {"scope": "score", "file": ""}).context["form"].initial
+    assert "Choose the file" in team.pages().post(team.url("release:release"), sent).text
+    assert Standing(team.experiment).submission is None
+
+
 def test_the_buttons_send_predictors_and_name_what_is_wrong_with_a_file(team):
     request = approve_release(team, model="XGBoost")
     client, url = team.pages(), team.url("release:release")

@@ -21,7 +21,7 @@ from tests.stages.plans import amend, freeze, ready
 from tests.stages.release import approve_labels, approve_release, call, fetch, guesses, score
 from tests.stages.runs import run_candidate
 from tests.stages.tables import development, ids_on
-from tests.team import PREDICTORS, plots, work
+from tests.team import PREDICTORS, as_file, plots, work
 
 TABLE = plots()
 TEST = [row for row in TABLE if row["partition"] == "test"]
@@ -168,6 +168,14 @@ def test_checking_a_file_tells_nothing_of_a_class_that_only_the_test_has(team):
     answers = [call(team, "score", predictions=guesses(table, name)).json() for name in ("rare", "other")]
     assert answers[0] == answers[1]
     assert "rare" not in str(answers[0]) + str(score(team, guesses(table, "a")).content)
+
+
+def test_a_mistyped_field_or_an_unstorable_setting_is_refused_at_no_cost(team):
+    approve_release(team)
+    assert call(team, "score", file=as_file(guesses(TABLE))).status_code == 400
+    asked = {"reason": "Better", "model": "Mine", "settings": {"seed": 2**60}}
+    assert team.api().post(team.url("api:release:request"), asked).status_code == 400
+    assert state(team) == "sealed"
 
 
 def test_labels_need_their_own_approval_and_spend_the_test(team):

@@ -56,6 +56,14 @@ def test_the_same_sealed_test_in_two_experiments_is_no_reuse_until_one_opens_it(
     assert found(second) == [("test", 30, "predictors")]
 
 
+def test_rows_first_seen_elsewhere_after_the_score_are_recorded_as_such(team):
+    ready(second := Team.gather())
+    score(team)
+    score(second)
+    timing = [reuse_found(each.experiment).get(facts__side="test").facts["after_score"] for each in (team, second)]
+    assert timing == [True, False]
+
+
 def test_test_rows_that_become_development_data_elsewhere_are_flagged(team):
     placed(team, TABLE)
     placed(Team.gather(), disguised(TABLE), strategy="later")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -12,6 +13,8 @@ from registry.experiments.models import Experiment
 from registry.ledger import chain
 from registry.release.models import Comparison, FinalResult
 from registry.release.reuse.batches import Batch, batches
+from registry.seal.models import State
+from registry.seal.rounds import ADVANCED
 
 DETECTED = Event("reuse.detected", "found that {finding}")
 
@@ -70,7 +73,7 @@ def _tell_both(test: Batch, seen: Batch, rows: int, by: str) -> None:
     round, elsewhere = test.placement.round, test.experiment != seen.experiment
     was = "development data" if seen.side == Side.DEVELOPMENT else "released"
     where = "in another experiment" if elsewhere else "earlier in this experiment"
-    facts = {"rows": rows, "by": by, "exposure": was, "elsewhere": elsewhere}
+    facts: dict[str, Any] = {"rows": rows, "by": by, "exposure": was, "elsewhere": elsewhere}
     after_score = _exposed_after_score(test, seen)
     finding = f"{rows:,} rows of the final test of round {round.number} were {was} {where}"
     if after_score:
@@ -84,5 +87,9 @@ def _tell_both(test: Batch, seen: Batch, rows: int, by: str) -> None:
 
 
 def _exposed_after_score(test: Batch, seen: Batch) -> bool:
-    """Whether the other rows were placed only after this test's result was stored, and so cannot have shaped it."""
-    return FinalResult.objects.filter(round=test.placement.round, created_at__lt=seen.placement.created_at).exists()
+    """Whether the other rows were first seen after this test's result was stored, and so cannot have shaped it."""
+    exposed_at = seen.version.created_at
+    if seen.side == Side.TEST:
+        moves = chain.entries(seen.experiment.id).filter(kind=ADVANCED.kind, facts__round=seen.placement.round.number)
+        exposed_at = moves.exclude(facts__state=State.SEALED)[0].at
+    return FinalResult.objects.filter(round=test.placement.round, created_at__lt=exposed_at).exists()

@@ -27,7 +27,6 @@ def final_test(request: PageRequest, experiment: Experiment) -> HttpResponse:
         "mine": {scope: request.may["write"] and standing.approval_for(request.user, scope) for scope in Scope.values},
         "can_ask": {scope: request.may["write"] and not standing.obstacles_to_asking(scope) for scope in Scope.values},
         "approval": next(iter(standing.approvals(Scope.SCORE)), None),
-        "open_request": standing.open_request(Scope.SCORE),
         "labels_request": standing.open_request(Scope.LABELS),
     }
     return render(request, "release/final_test.html", context)

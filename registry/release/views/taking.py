@@ -4,7 +4,9 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required, login_required
+from django.core.exceptions import SuspiciousOperation
 from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -28,9 +30,14 @@ from registry.release.standing import Standing
 def check(request: PageRequest, experiment: Experiment) -> HttpResponse:
     scope = request.GET.get("scope", Scope.SCORE)
     standing = Standing(experiment)
-    if scope not in Scope.values or standing.obstacles(scope) or not standing.approval_for(request.user, scope):
+    approval = standing.approval_for(request.user, scope) if scope in Scope.values else None
+    if not approval or standing.obstacles(scope):
         return redirect("release:final-test", experiment.id)
-    return _check_page(request, standing, scope, ReleaseForm(initial={"scope": scope}))
+    with_file = "file" in request.GET or not approval.workflow.get("built_in")
+    if standing.submission:
+        with_file = bool(standing.submission.file)
+    form = ReleaseForm(initial={"scope": scope, "with_file": (scope == Scope.SCORE and with_file) or None})
+    return _check_page(request, standing, scope, form)
 
 
 @login_not_required
@@ -78,7 +85,9 @@ def _released(call: Call, experiment: Experiment, form: ReleaseForm) -> HttpResp
 def _status_of(error: Exception) -> int:
     if isinstance(error, Refused):
         return error.status
-    return 404 if isinstance(error, Http404) else 400 if isinstance(error, InputError) else 500
+    if isinstance(error, InputError | SuspiciousOperation | MultiPartParserError):
+        return 400
+    return 404 if isinstance(error, Http404) else 500
 
 
 def _check_page(
