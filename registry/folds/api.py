@@ -90,13 +90,15 @@ class Splits(ExperimentEndpoint):
 
     @extend_schema(parameters=[serializers.SplitsQuerySerializer], responses={(200, PARQUET): OpenApiTypes.BINARY})
     def get(self, request: Request) -> HttpResponse:
-        """Download every split of the current table's development rows, in the form that the Python client reads."""
-        number = self.parsed(serializers.SplitsQuerySerializer, request.query_params).get("version")
+        """Download every split of a table version's development rows, in the form that the Python client reads."""
+        asked = self.parsed(serializers.SplitsQuerySerializer, request.query_params)
+        number, pinned = asked.get("version"), asked.get("table_version")
         registries = self.experiment.fold_registries
         saved = get_object_or_404(registries, number=number) if number else latest_registry(self.experiment)
         if not saved:
             raise Blocked("No folds are saved yet.")
-        version = require_version(self.experiment)
+        tables = self.experiment.table_versions
+        version = get_object_or_404(tables, number=pinned) if pinned else require_version(self.experiment)
         if not number and (outdated := why_outdated(saved, version)):
             raise Blocked(f"{outdated} Save the folds again.")
         return download(exports.splits_file(saved, version), "splits.parquet", PARQUET)

@@ -90,3 +90,6 @@ class SplitsQuerySerializer(Serializer):
     version = serializers.IntegerField(
         required=False, min_value=1, max_value=2**31 - 1, help_text="The fold registry; by default the latest."
     )
+    table_version = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31 - 1, help_text="By default the current one."
+    )

@@ -1,0 +1,181 @@
+"""An experiment, from its development rows to its evidence."""
+
+import io
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldlock.client import provenance
+from foldlock.client.answers import FinalTest, Proposal, Result, Run
+from foldlock.client.connection import Connection, Json
+from foldlock.client.errors import FoldlockError
+from foldlock.client.frames import ID, Predictions, as_file, as_frame, with_ids
+from foldlock.client.registration import Registration
+from foldlock.client.splits import Splits, predictions_of
+from registry.core.arrays import numbers
+from registry.core.cells import parse_instant
+from registry.core.table import kind_of
+
+
+class Experiment(Registration):
+    def __init__(self, api: Connection, about: Json) -> None:
+        super().__init__(api, about)
+        #: By table version, the IDs in the order in which `table` gives them.
+        self._ids: dict[int, pd.Index] = {}
+
+    def table(self, *, version: int | None = None, categories: bool = False, in_time: bool = False) -> pd.DataFrame:
+        """The development rows, indexed by ID: those that the frozen plan pins, or else the latest.
+
+        `categories` gives text columns the category type, which XGBoost takes as it is. `in_time` leaves out rows
+        whose label came after the fit cutoff, as the final fit must.
+        """
+        in_use = self._in_use()
+        version = version or in_use["table_version"]
+        rows = self._parquet("GET", "table/", params={"version": version})
+        self._ids[version] = pd.Index(rows[ID].to_pandas()).rename(None)
+        if in_time and in_use["fit_cutoff"] and (column := in_use["label_time"]):
+            rows = rows.filter(numbers(rows[column]) <= parse_instant(in_use["fit_cutoff"], kind_of(rows, column)))
+        return as_frame(rows, categories=categories)
+
+    def features(self, feature_set: str | None = None) -> list[str]:
+        """The columns of the primary feature set, or of a named one."""
+        sets = self._in_use()["feature_sets"]
+        if chosen := sets.get(feature_set or next(iter(sets), "")):
+            return chosen
+        raise FoldlockError(f"The feature sets are: {', '.join(sets)}." if sets else "No feature set is saved yet.")
+
+    def target(self) -> str:
+        """The target's column."""
+        return self._in_use()["target"]
+
+    def splits(self) -> Splits:
+        """The saved folds of `table()`, to pass to scikit-learn as `cv=`."""
+        in_use = self._in_use()
+        version, table = in_use["table_version"], partial(self.table, version=in_use["table_version"])
+        pinned = {"version": in_use["fold_registry"], "table_version": version} if in_use["plan_version"] else {}
+        stored = self._parquet("GET", "folds/splits/", params=pinned)
+        return Splits(stored, self._ids[version] if version in self._ids else table().index, table)
+
+    def run(self, model: str, **wanted: Any) -> Run:
+        """Have the server fit a built-in model on the saved folds. `wanted` may hold `parameters` and `feature_set`."""
+        return self._finished_run(self.api.post(f"{self.path}runs/", {"model": model, **wanted}))
+
+    def log_run(
+        self,
+        predictions: Predictions,
+        name: str,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        feature_set: str | None = None,
+        features: Sequence[str] | None = None,
+    ) -> Run:
+        """Record out-of-fold predictions, with the library versions and git commit, and wait for their scores."""
+        fields = {
+            "name": name,
+            "settings": provenance.as_settings(settings),
+            "feature_set": feature_set,
+            "features": None if features is None else list(features),
+            "libraries": provenance.library_versions(),
+            "git_commit": provenance.git_commit(),
+        }
+        return self._finished_run(self._send_predictions("runs/predictions/", predictions, fields))
+
+    def request_release(
+        self,
+        reason: str,
+        *,
+        run: Run | int | None = None,
+        model: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        threshold: float | None = None,
+        feature_set: str | None = None,
+        code_version: str | None = None,
+        wait: bool = False,
+    ) -> Proposal:
+        """Ask to score a run or a named model; with neither, the best confirmatory run."""
+        workflow = {
+            "run": run["number"] if isinstance(run, Run) else run,
+            "model": model,
+            "settings": provenance.as_settings(settings),
+            "threshold": threshold,
+            "feature_set": feature_set,
+            "code_version": provenance.git_commit() if model and code_version is None else code_version,
+        }
+        return self._proposed(self.api.post(f"{self.path}final-test/requests/", {"reason": reason, **workflow}), wait)
+
+    def final_test(self) -> FinalTest:
+        """Its state, what keeps it locked, and each round's result."""
+        return FinalTest(self.api.get(f"{self.path}final-test/"))
+
+    def test_predictors(self, *, categories: bool = False) -> pd.DataFrame:
+        """The test's IDs and approved columns, indexed by ID. This opens the test, and fixes the workflow."""
+        return as_frame(self._released("predictors"), categories=categories)
+
+    @staticmethod
+    def predict(model: Any, rows: pd.DataFrame) -> pd.DataFrame:
+        """A fitted model's predictions for these rows, with their IDs and any probabilities, as `score` takes them."""
+        return predictions_of(model, rows)
+
+    def score(self, predictions: Predictions | None = None, *, without_pending: bool = False) -> Result | FinalTest:
+        """Take the one score. With no predictions, the server refits the approved built-in model.
+
+        The same predictions sent again return the stored result. While labels are pending, this lodges the
+        predictions and returns the test's state.
+        """
+        fields = {"scope": "score", "without_pending": without_pending}
+        if predictions is None:
+            answer = self.api.post(f"{self.path}final-test/release/", fields, repeatable=True)
+        else:
+            answer = self._send_predictions("final-test/release/", predictions, fields, repeatable=True)
+        if "job" in answer:
+            self.api.finish(answer)
+            if not (state := self.final_test())["result"]:
+                return state
+            answer = state["result"] | {"receipt": self.api.get(f"{self.path}receipts/{state['result']['entry']}/")}
+        return Result(answer["result"] | {name: answer[name] for name in ("subgroups", "checksum", "receipt")})
+
+    def request_labels(self, purpose: str, *, wait: bool = False) -> Proposal:
+        return self._proposed(self.api.post(f"{self.path}final-test/label-requests/", {"purpose": purpose}), wait)
+
+    def test_labels(self) -> pd.DataFrame:
+        """The test's targets, indexed by ID. This spends the test."""
+        return as_frame(self._released("labels"))
+
+    def accesses(self, **filters: str) -> pd.DataFrame:
+        """Every call for the final test. `filters` are `scope`, `outcome` and `actor`."""
+        return pd.DataFrame(self.api.every(f"{self.path}final-test/accesses/", limit=1000, **filters))
+
+    def evidence(self, path: str | os.PathLike[str] = "evidence.zip", *, variant: str | None = None) -> Path:
+        """Build the evidence package and save it. A download that breaks off leaves any file there as it was."""
+        path, wanted = Path(path).expanduser(), {"variant": variant} if variant else {}
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            self.api.finish(self.api.post(f"{self.path}evidence/", wanted, repeatable=True))
+            with (unfinished := Path(folder, path.name)).open("wb") as sink:
+                self.api.download("GET", f"{self.path}evidence/", sink, params=wanted)
+            return unfinished.replace(path)
+
+    def _in_use(self) -> Json:
+        self._settle()
+        return self.api.get(f"{self.path}in-use/")
+
+    def _parquet(self, method: str, path: str, **request: Any) -> pa.Table:
+        self.api.download(method, self.path + path, content := io.BytesIO(), **request)
+        return pq.read_table(pa.BufferReader(content.getbuffer()))
+
+    def _released(self, scope: str) -> pa.Table:
+        return self._parquet("POST", "final-test/release/", json={"scope": scope}, repeatable=True)
+
+    def _send_predictions(self, path: str, predictions: Predictions, fields: Json, **request: Any) -> Json:
+        with as_file(with_ids(predictions), "predictions") as (name, file):
+            return self.api.upload(self.path + path, "predictions", name, file, fields, **request)
+
+    def _finished_run(self, accepted: Json) -> Run:
+        self.api.finish(accepted)
+        return Run(self.api.get(f"{self.path}runs/{accepted['number']}/"))

@@ -1,0 +1,196 @@
+import pickle
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_validate
+
+from foldlock import Client
+from foldlock.client import FoldlockError, JobError, LockedError, connection, provenance
+from foldlock.client.answers import Audit
+from tests.stages.folds import reserve, save_folds
+from tests.stages.plans import freeze, ready
+from tests.stages.release import approve_release
+from tests.stages.tables import decide
+from tests.team import plots
+
+NUMBERS = ["ndvi", "slope"]
+
+
+def test_importing_the_client_loads_neither_django_nor_pandas():
+    code = "import sys; from foldlock import Client; print({'django', 'pandas'} & sys.modules.keys())"
+    then = "import foldlock.client.experiment; print('django' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", f"{code}; {then}"], text=True).split() == ["set()", "False"]
+
+
+def test_a_dataframe_comes_back_with_its_ids_and_types(sign_in, background_jobs):
+    experiment = sign_in()
+    sent = pd.DataFrame(
+        {
+            "site": ["NA", "b", "c"],
+            "date": pd.to_datetime(["2024-03-01", "2024-03-02", "2024-03-03"], utc=True).as_unit("us"),
+            "mown": pd.array([True, None, False], "boolean"),
+            "count": [1, 2, 3],
+            "target": [0.1 + 0.2, 2.5, -1e-9],
+        },
+        index=pd.Index(["007", "7", "9007199254740993"], name="observation_id"),
+    )
+    assert experiment.upload(sent)["rows"] == 3
+    experiment.reserve("later")
+    pd.testing.assert_frame_equal(experiment.table().set_index("observation_id"), sent)
+
+
+def test_errors_carry_the_servers_reasons(sign_in, background_jobs):
+    experiment = sign_in()
+    with pytest.raises(LockedError, match="No plan is frozen") as locked:
+        experiment.test_predictors()
+    assert (locked.value.status, len(locked.value.reasons), experiment.accesses()["outcome"].tolist()) == (
+        423,
+        3,
+        ["refused"],
+    )
+    with pytest.raises(JobError, match="No column is the target"):
+        experiment.upload(pd.DataFrame({"a": [1, 2]}))
+    with pytest.raises(FoldlockError, match="need their IDs"):
+        experiment.score(pd.Series([1.0, 2.0]))
+
+
+def test_a_script_replaces_an_answer_only_when_told_to(sign_in):
+    experiment = sign_in()
+    experiment.describe_task(decision="Mowing")
+    with pytest.raises(FoldlockError, match="'Mowing' on the server"):
+        experiment.describe_task(decision="Grazing")
+    with pytest.raises(FoldlockError, match="no field “decison”"):
+        experiment.describe_task(decison="Grazing")
+    assert experiment.describe_task(decision="Grazing", overwrite=True)["decision"] == "Grazing"
+
+
+def test_whole_register_entries_and_a_feature_set_can_be_scripted(team, sign_in, request):
+    team.upload()
+    request.getfixturevalue("background_jobs")
+    experiment = sign_in()
+    known = {"available_at_prediction_time": "yes", "eligibility_status": "eligible", "scientific_rationale": "Growth"}
+    experiment.import_predictors([{"predictor": name, **known} for name in NUMBERS])
+    experiment.save_feature_set("Simple set", ["ndvi"])
+    experiment.save_feature_set("Simple set", NUMBERS, overwrite=True)
+    assert experiment.features() == NUMBERS
+
+
+def test_splits_follow_rows_that_are_reordered_or_filtered_or_fail_clearly(team, sign_in):
+    ready(team)
+    experiment = sign_in()
+    table, splits = experiment.table(), experiment.splits()
+
+    def scores(rows, as_given=lambda part: part):
+        return cross_validate(LinearRegression(), as_given(rows[NUMBERS]), as_given(rows["target"]), cv=splits)[
+            "test_score"
+        ]
+
+    shuffled = table.sample(frac=1, random_state=0)
+    assert scores(shuffled) == pytest.approx(scores(table))
+    assert scores(table, np.asarray) == pytest.approx(scores(table))
+    assert [set(table["fold"].iloc[validation]) for _, validation in splits] == [{"1"}, {"2"}, {"3"}]
+    some = shuffled[shuffled["ndvi"] > 0.5].reset_index(drop=True)
+    assert [set(some["fold"].iloc[validation]) for _, validation in splits.split(some)] == [{"1"}, {"2"}, {"3"}]
+    for rows, given, said in [
+        (shuffled, np.asarray, "carry no IDs"),
+        (shuffled, lambda part: part.reset_index(drop=True), "carry no IDs"),
+        (table[table["fold"] != "2"], lambda part: part, "leave fold 2"),
+        (pd.concat([table, table]), lambda part: part, "repeated"),
+        (table.rename(index=str.lower), lambda part: part, "not development rows"),
+    ]:
+        with pytest.raises(FoldlockError, match=said):
+            scores(rows, given)
+    with pytest.raises(FoldlockError, match="different orders"):
+        splits.split(table, shuffled["target"])
+
+
+def test_inner_folds_tune_within_their_outer_fold_and_a_saved_search_holds_no_token(team, sign_in):
+    team.upload()
+    reserve(team)
+    save_folds(team, strategy="group", folds=3, inner_folds=2)
+    experiment = sign_in()
+    table, splits = experiment.table(), experiment.splits()
+    train, inner = table.iloc[splits[0][0]], splits.inner(splits.names[0])
+    search = GridSearchCV(LinearRegression(), {"fit_intercept": [True, False]}, cv=inner).fit(
+        train[NUMBERS], train["target"]
+    )
+    assert search.n_splits_ == 2
+    assert b"Bearer" not in pickle.dumps(search)
+
+
+def test_with_a_frozen_plan_the_table_and_splits_are_the_pinned_ones(team, sign_in):
+    freeze(team)
+    decide(team, "exclude", next(row["observation_id"] for row in plots() if row["fold"]), reason="outside_domain")
+    experiment = sign_in()
+    assert len(experiment.table()) == sum(len(validation) for _, validation in experiment.splits()) == 90
+    assert len(experiment.table(version=team.version.number)) == 89
+
+
+def test_the_same_probabilities_in_any_order_get_the_stored_score(team, sign_in, request):
+    ready(team, plots(binary=True), type="binary", positive_class="1")
+    freeze(team, metric="log-loss")
+    approve_release(team, model="Mine")
+    request.getfixturevalue("background_jobs")
+    experiment = sign_in()
+    table = experiment.table()
+    predictions = experiment.predict(
+        LogisticRegression().fit(table[NUMBERS], table["target"]), experiment.test_predictors()[NUMBERS]
+    )
+    assert experiment.score(predictions)["checksum"] == experiment.score(predictions[::-1])["checksum"]
+    with pytest.raises(LockedError, match="scored once"):
+        experiment.score(predictions.assign(prediction=1))
+
+
+def test_an_audit_reads_well_and_its_text_stays_text():
+    finding = {"severity": "error", "check": "invalid-value", "count": 2, "message": "See <script>"}
+    audit = Audit(rows=1200, summary={"error": 1, "warning": 0}, findings=[finding], crashed=[], current=True)
+    assert repr(audit).startswith("Audit of 1,200 rows: 1 error, 0 warnings.")
+    assert "See &lt;script&gt;" in audit._repr_html_()
+
+
+def test_the_git_commit_says_when_the_code_was_edited(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert provenance.git_commit() == ""
+    identity = "-c user.name=analyst -c user.email=analyst@example.org"
+    subprocess.run(f"git init -q && echo 1 > a && git add a && git {identity} commit -qm a", shell=True, check=True)
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+    assert provenance.git_commit() == commit
+    (tmp_path / "a").write_text("2")
+    assert provenance.git_commit() == f"{commit}-dirty"
+
+
+@pytest.mark.parametrize(
+    ("method", "failure", "calls"),
+    [("GET", 503, 2), ("GET", None, 2), ("POST", 429, 2), ("POST", 503, 1), ("POST", None, 1)],
+)
+def test_a_call_is_repeated_only_where_that_is_safe(method, failure, calls, monkeypatch):
+    heard = []
+
+    class FailsOnce(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(self.path)
+            if status := (failure if len(heard) == 1 else 200):
+                self.send_response(status)
+                self.end_headers()
+
+        do_POST = do_GET  # noqa: N815
+
+    monkeypatch.setattr(connection, "PAUSES", (0, 0))
+    with (
+        HTTPServer(("127.0.0.1", 0), FailsOnce) as server,
+        Client(f"http://127.0.0.1:{server.server_port}", "a") as client,
+    ):
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            answered = client.api.send(method, "experiments/") == {}
+        except FoldlockError:
+            answered = False
+        finally:
+            server.shutdown()
+    assert (len(heard), answered) == (calls, calls == 2)
