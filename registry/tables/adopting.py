@@ -59,7 +59,7 @@ def adopt(actor: User, experiment: Experiment, trial: Trial) -> None:
         source.save(update_fields=["setup", "settings", "columns", "rows", "report"])
     if trial.written:
         trial.written.record(setup)
-    _submit_file_exclusions(actor, experiment, trial.excluded_in_file)
+    _submit_file_exclusions(actor, experiment, trial)
 
 
 def _use(source: Source, setup: Setup) -> dict[str, Any]:
@@ -73,12 +73,12 @@ def _use(source: Source, setup: Setup) -> dict[str, Any]:
     return {"source": str(source.id), "sha256": source.sha256, "purpose": source.purpose, **counts}
 
 
-def _submit_file_exclusions(actor: User, experiment: Experiment, keys: np.ndarray) -> None:
+def _submit_file_exclusions(actor: User, experiment: Experiment, trial: Trial) -> None:
+    """Whoever uploaded the file wrote them too, even if someone else put it to use."""
+    keys, writers = trial.excluded_in_file, [trial.source.uploader] if trial.source else []
     for earlier in experiment.proposals.filter(kind=FileExclusions.name):
         keys = np.setdiff1d(keys, selections.keys_of(earlier.content["rows"]))
     if len(keys):
         title = f"Keep the file's exclusion of {len(keys):,} row{'s' * (len(keys) > 1)}"
-        content = {"rows": selections.keep(keys)}
-        reviews.submit(
-            actor=actor, experiment=experiment, kind=FileExclusions.name, title=title, content=content, may=May.UPLOAD
-        )
+        proposed: dict[str, Any] = {"title": title, "content": {"rows": selections.keep(keys)}, "editors": writers}
+        reviews.submit(actor=actor, experiment=experiment, kind=FileExclusions.name, may=May.UPLOAD, **proposed)

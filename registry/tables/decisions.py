@@ -117,6 +117,9 @@ def record(review: Review, content: dict[str, Any]) -> Decision:
     """Put a reviewed decision into effect. The caller holds the lock."""
     experiment = review.proposal.experiment
     decision = experiment.decisions.create(number=experiment.decisions.count() + 1, review=review, **content)
+    if decision.action in (Action.CORRECT, Action.RECODE):
+        # The table may have changed since this was proposed, and a value that no longer fits would stop every build.
+        _check_value(decision, versions.require_table(experiment))
     if decision.action == Action.ASSIGN:
         table = _open_table(versions.require_table(experiment))
         positions = selections.Positions(table).of(selections.keys_of(decision.rows))

@@ -2,8 +2,9 @@ from typing import Any
 
 from registry.experiments.acting import Event
 from registry.experiments.models import Experiment, User
-from registry.experiments.permissions import May, authorise
+from registry.experiments.permissions import May, role_of, roles_that
 from registry.experiments.refreshing import REFRESH
+from registry.experiments.refusals import Forbidden
 from registry.jobs.registry import job
 from registry.jobs.running import Run
 from registry.tables import adopting, versions
@@ -32,7 +33,8 @@ def set_up_table(run: Run, *, source: str | None, wanted: dict[str, Any]) -> Non
     experiment, actor = Experiment.objects.get(id=run.experiment_id), User.objects.get(id=str(run.actor_id))
     trial = intake.attempt(experiment, _unused(source), wanted, run.progress)
     with run.finishing():
-        authorise(actor, experiment, May.UPLOAD)
+        if role_of(actor, experiment) not in roles_that(May.UPLOAD):
+            raise Forbidden("Whoever asked for this may no longer change the table. Someone who may can ask again.")
         if versions.current_layout(experiment) != trial.before:
             run.follow_with(SET_UP, source=source, wanted=wanted)
         elif proposal := adopting.submit_if_needed(actor, experiment, trial, wanted):

@@ -110,7 +110,7 @@ class Scene:
         team = self.team
         add(team, "remark", column="remark", eligibility_status="rejected", decision_reason="Free text")
         register_predictors(team)
-        save_folds(team)
+        save_folds(team, strategy="group", folds=3, inner_folds=2)
         for warning in latest_audit(self.experiment).findings.unaccepted_warnings():
             team.approve(propose_acceptance(actor=team.analyst, finding=warning, reason="It is as the field was"))
         freeze(team, subgroups=["site"])

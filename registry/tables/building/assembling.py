@@ -10,6 +10,7 @@ from registry.core.arrays import blank_out, from_numpy, numbers
 from registry.core.derivation import UNITS, derive
 from registry.core.errors import InputError
 from registry.core.identity import observation_ids
+from registry.core.joins import NO_MATCH
 from registry.core.modelling import as_modelling_table
 from registry.core.reasons import BETWEEN_SIDES
 from registry.core.roles import ROLE_NAMES, Roles
@@ -35,6 +36,8 @@ class Assembly:
     decisions: list[Decision]
     #: What each join and each file of labels did, by source.
     reports: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: For each join that brings labels, by source, the records that test rows take.
+    test_records: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def assemble(experiment: Experiment, recipe: Recipe, reader: Reader) -> Assembly:
@@ -55,6 +58,9 @@ def _bring_in(work: Assembly, layout: Layout, reader: Reader, marks: Marks) -> N
     for part in layout.joins:
         joined = joining.bring(work.table, part, layout, reader=reader, marks=marks, sealed=sealed)
         work.table, work.reports[part.source] = joined.table, {**joined.report.as_json(), "columns": joined.columns}
+        if joining.labels_brought(joined.columns, layout, marks):
+            taken = joined.right_rows[work.sides.side == Side.TEST]
+            work.test_records[part.source] = taken[taken != NO_MATCH]
     if layout.adds_target:
         work.table = work.table.append_column(layout.roles.target, pa.nulls(work.table.num_rows, pa.float64()))
     for part in layout.fills:

@@ -14,6 +14,7 @@ from registry.core.reading import sheet_names
 from registry.core.roles import Roles
 from registry.core.table import EXCLUDED, KEY, Side, has, headers
 from registry.experiments.models import Experiment
+from registry.experiments.refusals import Locked
 from registry.seal import sides
 from registry.seal.files import shelf
 from registry.seal.rounds import current_round, why_not_reserve
@@ -60,6 +61,8 @@ def attempt(
     progress(0.5, "Building the table")
     recipe = versions.recipe_for(experiment, trial.layout)
     assembly = assemble(experiment, recipe, reader)
+    if not source or source.purpose == Purpose.TABLE:
+        _keep_joined_labels_sealed(experiment, before, assembly, reader)
     trial.excluded_in_file = _excluded_in_file(trial.layout, reader)
     if source and source.purpose in (Purpose.LOOKUP, Purpose.LABELS):
         _note_shape(source, reader.already_read(source))
@@ -88,6 +91,18 @@ def _give_keys(experiment: Experiment, trial: Trial, source: Source, reader: Rea
     next_key = max(before.next_key, int(inherited.keys.max()) + 1)
     trial.layout = replace(layout, parts=(*others, part), next_key=next_key, retired=inherited.retired)
     source.report = inherited.changes
+
+
+def _keep_joined_labels_sealed(experiment: Experiment, before: Layout, assembly: Assembly, reader: Reader) -> None:
+    """A joined label is known to be the test's only while a test row takes it. Let go, any row could be given it."""
+    if not (assembly.test_records and experiment.placements.filter(test__gt=0).exists()):
+        return
+    held = assemble(experiment, versions.recipe_for(experiment, before), reader).test_records
+    if any(not np.isin(held.get(source, []), kept).all() for source, kept in assembly.test_records.items()):
+        raise Locked(
+            "Test rows take their labels from a joined file, and this change drops some of them or alters their "
+            "keys, which would free those labels for other rows. Keep the rows as they are, and exclude them instead."
+        )
 
 
 def _draft_test(experiment: Experiment, assembly: Assembly, before: Layout) -> sides.Draft:

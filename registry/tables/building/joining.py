@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import as_text, blank_out, codes, from_numpy, missing
+from registry.core.arrays import as_text, blank_out, codes, from_numpy, missing, numbers
 from registry.core.errors import InputError
 from registry.core.identity import joined_text
 from registry.core.joins import NO_MATCH, Joined, JoinSpec, join
@@ -21,16 +21,23 @@ def bring(table: pa.Table, part: Part, layout: Layout, *, reader: Reader, marks:
     times += [right for left, right in zip(spec.left_keys, spec.right_keys, strict=True) if left in roles.time_columns]
     lookup = reader.read(part, text=[*spec.right_keys, *roles.text_columns], times=times)
     joined = join(table, lookup, spec, decision_time=roles.date)
-    labels = set(map(loosely, layout.label_columns)) | marks.labels
     borrowed = _takes_record_of_another_sealed_row(table, lookup, joined.right_rows, roles.id, sealed)
-    shared = ~sealed & np.isin(joined.right_rows, joined.right_rows[sealed])
+    doubtful = np.isin(joined.right_rows, joined.right_rows[sealed])
+    if (brought := labels_brought(joined.columns, layout, marks)) and _ids_in(lookup, roles.id) is None:
+        doubtful |= _may_take_a_sealed_rows_record(table, lookup, joined.right_rows, spec, roles.date, sealed)
     table = joined.table
-    for source_name, name in joined.columns.items():
-        hidden = borrowed | shared if {loosely(source_name), loosely(name)} & labels else borrowed
+    for name in joined.columns.values():
+        hidden = borrowed | doubtful & ~sealed if name in brought else borrowed
         for column in (name, unreadable_name(name)):
             if has(table, column):
                 table = with_column(table, column, blank_out(table[column], hidden))
     return Joined(table, joined.report, joined.right_rows, joined.columns)
+
+
+def labels_brought(columns: dict[str, str], layout: Layout, marks: Marks) -> list[str]:
+    """Those of a join's columns that hold labels, under their own name or the one that they have in the table."""
+    labels = set(map(loosely, layout.label_columns)) | marks.labels
+    return [name for source_name, name in columns.items() if {loosely(source_name), loosely(name)} & labels]
 
 
 def fill(
@@ -69,6 +76,21 @@ def _takes_record_of_another_sealed_row(
         pc.index_in(owner, value_set=table[ID].filter(from_numpy(sealed)).drop_null().combine_chunks())
     )
     return is_sealed & ~pc.fill_null(pc.equal(owner, table[ID]), False).to_numpy(zero_copy_only=False)
+
+
+def _may_take_a_sealed_rows_record(
+    table: pa.Table, lookup: pa.Table, taken: np.ndarray, spec: JoinSpec, date: str | None, sealed: np.ndarray
+) -> np.ndarray:
+    """With no ID, a record may be that of any sealed row that has its keys and, if it is dated, is not later."""
+    theirs = _ids_in(lookup, spec.right_keys)
+    ours = _ids_in(table, spec.right_keys) or joined_text(table, spec.left_keys)
+    owners, levels = codes(ours)
+    times = numbers(table[date]) if spec.right_time and date else np.full(table.num_rows, -np.inf)
+    earliest = np.full(len(levels) + 1, np.inf)
+    np.fmin.at(earliest, owners[sealed & (owners >= 0)], times[sealed & (owners >= 0)])
+    record = np.nan_to_num(numbers(pc.index_in(theirs, value_set=as_text(levels))), nan=-1).astype(np.int64)
+    noted = numbers(lookup[HeaderIndex(headers(lookup)).find(spec.right_time)]) if spec.right_time else 0
+    return np.isin(taken, np.flatnonzero(earliest[record] <= noted))
 
 
 def _ids_in(table: pa.Table, id_columns: tuple[str, ...]) -> pa.Array | None:

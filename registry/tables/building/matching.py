@@ -26,7 +26,7 @@ class Inheritance:
 
 
 def inherit(experiment: Experiment, old: pa.Table, before: Layout, new: pa.Table, roles: Roles) -> Inheritance:
-    index = HeaderIndex(headers(new))
+    index, marks = HeaderIndex(headers(new)), Marks.of(experiment)
     shared = {name: found for name in headers(old) if (found := index.find(name))}
     old_keys = old[KEY].to_numpy()
     known, known_keys = _fingerprints(old, before.roles, list(shared)), old_keys
@@ -34,6 +34,7 @@ def inherit(experiment: Experiment, old: pa.Table, before: Layout, new: pa.Table
         retired = shelf.read_table(before.retired)
         known, known_keys = np.append(known, retired["print"].to_numpy()), np.append(old_keys, retired[KEY].to_numpy())
     at = _find(_fingerprints(new, roles, list(shared.values())), known)
+    _match_the_rest(at, old, new, {was: now for was, now in shared.items() if not marks.is_label(was)}, before.roles)
     keys = np.where(at >= 0, known_keys[at], before.next_key + np.cumsum(at < 0) - 1)
     gone = ~np.isin(known_keys, keys)
     side = sides.resolve(sides.snapshot(experiment), old_keys).side
@@ -44,7 +45,7 @@ def inherit(experiment: Experiment, old: pa.Table, before: Layout, new: pa.Table
         "test_rows_removed": int((gone[: old.num_rows] & (side == Side.TEST)).sum()),
         "columns_added": [name for name in headers(new) if name not in shared.values()],
         "columns_removed": [name for name in headers(old) if name not in shared],
-        "cells_changed": _cells_changed(Marks.of(experiment), old, new, shared, (at[kept], kept), side),
+        "cells_changed": _cells_changed(marks, old, new, shared, (at[kept], kept), side),
     }
     left = pa.table({KEY: from_numpy(known_keys[gone]), "print": from_numpy(known[gone])})
     return Inheritance(keys, shelf.keep_table(left) if gone.any() else "", changes)
@@ -57,10 +58,37 @@ def _fingerprints(table: pa.Table, roles: Roles, columns: list[str]) -> np.ndarr
         return hash_text(observation_ids(table.select(columns), by_cells))
     ids = observation_ids(table, roles)
     prints = hash_text(ids)
-    _, which, counts = np.unique(prints, return_inverse=True, return_counts=True)
-    if (unclear := missing(ids) | (counts[which] > 1)).any():
+    if (unclear := missing(ids) | ~_is_single(prints)).any():
         prints[unclear] = hash_text(observation_ids(table.select(columns).filter(from_numpy(unclear)), by_cells))
     return prints
+
+
+def _match_the_rest(at: np.ndarray, old: pa.Table, new: pa.Table, shared: dict[str, str], roles: Roles) -> None:
+    """Fill in `at` for rows whose fingerprint changed, as when a label or a blank or repeated ID was repaired.
+
+    `shared` holds no label, or which rows were recognised would confirm a guess at one.
+    """
+    if (at >= 0).all():
+        return
+    anyone = np.ones(old.num_rows, bool)
+    tries = [(list(shared), anyone)]
+    if roles.id and shared.keys() >= set(roles.id):
+        ids = observation_ids(old, roles)
+        unclear = missing(ids) | ~_is_single(hash_text(ids))
+        tries += [([name for name in shared if name not in roles.id], unclear), (list(roles.id), ~missing(ids))]
+    for columns, eligible in tries:
+        ours, theirs = np.setdiff1d(np.flatnonzero(eligible), at), np.flatnonzero(at < 0)
+        was, now = hash_rows(old, columns)[ours], hash_rows(new, map(shared.__getitem__, columns))[theirs]
+        ours, was = ours[single := _is_single(was)], was[single]
+        if columns and len(ours):
+            found = _find(now, was)
+            sure = (found >= 0) & _is_single(now)
+            at[theirs[sure]] = ours[found[sure]]
+
+
+def _is_single(prints: np.ndarray) -> np.ndarray:
+    _, which, counts = np.unique(prints, return_inverse=True, return_counts=True)
+    return counts[which] == 1
 
 
 def _find(wanted: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from registry.core.roles import HeaderIndex
 from registry.core.table import EXCLUDED, KEY, Side, has, headers, kind_of
 from registry.experiments.acting import Event, locked
 from registry.experiments.models import Experiment
-from registry.seal import sides, whole
+from registry.seal import columns, sides, whole
 from registry.seal.rounds import current_round
 from registry.tables import counting, versions
 from registry.tables.building.assembling import Assembly, assemble
@@ -24,6 +24,8 @@ from registry.tables.selections import Positions, keys_of
 from registry.tables.versions import Recipe
 
 BUILT = Event("table.built", "built table version {version}, of {rows} rows")
+
+ADDED_ROWS = (Purpose.ROWS, Purpose.TEST)
 
 Progress = Callable[[float, str], None]
 
@@ -40,6 +42,8 @@ class Written:
         if last and last.recipe_checksum == self.fields["recipe_checksum"]:
             return last
         version = experiment.table_versions.create(number=last.number + 1 if last else 1, setup=setup, **self.fields)
+        # A maturity window makes a column of label times that no layout names.
+        columns.mark_labels(experiment, version.roles.columns("label_time"))
         rows = version.reconciliation["source_rows"]
         BUILT.record(experiment, None, version=version.number, checksum=version.file, rows=rows, **self.facts)
         return version
@@ -132,17 +136,19 @@ def _test_label_uploaders(sources: dict[str, Source], layout: Layout, assembly: 
     positions = Positions(table)
     labelled = in_test & np.any([~missing(table[name]) for name in layout.label_columns if has(table, name)], axis=0)
     holders = {part.source for part in layout.fills}
-    for part in layout.parts:
+    replaced = [s for name, s in sources.items() if s.setup and name not in layout.source_ids]
+    added = [Layout.from_json(s.setup.layout).parts[-1] for s in replaced if s.setup and s.purpose in ADDED_ROWS]
+    for part in (*layout.parts, *added):
         if labelled[positions.of(keys_of_part(part, sources[part.source].rows or 0))].any():
             holders |= {
                 name for name, s in sources.items() if name == part.source or s.purpose == part.purpose == "table"
             }
-    holders |= {part.source for part in layout.joins}
+    holders |= {part.source for part in layout.joins} | {str(s.id) for s in replaced if s.purpose == Purpose.LOOKUP}
     with_labels = (sources[name] for name in holders if _held_labels(sources[name].columns, layout.label_columns))
     return sorted({str(source.uploader_id) for source in with_labels})
 
 
-def _held_labels(columns: list[dict[str, Any]], label_columns: list[str]) -> bool:
+def _held_labels(described: list[dict[str, Any]], label_columns: list[str]) -> bool:
     """A file that was never read is taken to have held them."""
-    index = HeaderIndex([column["name"] for column in columns if not column.get("blank")])
-    return not columns or any(map(index.find, label_columns))
+    index = HeaderIndex([column["name"] for column in described if not column.get("blank")])
+    return not described or any(map(index.find, label_columns))
