@@ -23,7 +23,9 @@ def lock(experiment_id: UUID) -> None:
     if connection.vendor == "postgresql":
         key = int.from_bytes(UUID(str(experiment_id)).bytes[8:], signed=True)
         with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [key])
+            # A holder whose machine freezes or drops off the network would otherwise keep the lock for hours.
+            limit = "set_config('idle_in_transaction_session_timeout', '60s', true)"
+            cursor.execute(f"SELECT {limit}, pg_advisory_xact_lock(%s)", [key])
 
 
 def append(

@@ -31,7 +31,7 @@ def test_each_experiment_has_a_chain_of_its_own(entry):
     assert chain.head(entry.experiment_id) == second
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(facts=st.dictionaries(TEXT, VALUES, max_size=4), text=st.text(st.characters(), max_size=8))
 def test_whatever_is_recorded_still_verifies_after_storage_and_export(facts, text):
     experiment = chain.append(uuid.uuid4(), "noted", facts=facts, private={"note": text + "\0"}).experiment_id

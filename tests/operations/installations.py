@@ -9,12 +9,26 @@ from tests.team import as_file, plots
 
 QUICK_LEASE = {"FOLDLOCK_JOB_LEASE_SECONDS": "6", "FOLDLOCK_LOG_LEVEL": "info"}
 
+APPROVED = """
+from tests.stages import plans, release
+from tests.team import Team, plots
+team = Team.gather()
+plans.ready(team, plots({rows}))
+release.approve_release(team, model="random-forest")
+print(team.experiment.id)
+"""
+
 
 class Installation:
     def __init__(self, site, running, redis=None):
         self.site, self.running, self.redis = site, running, redis
         self.api = running(closing(site.api("owner")))
         self.experiment = new_experiment(self.api, "new-group")
+
+    def approve_release(self, rows):
+        """Move to an experiment with a frozen plan and an approved release. Call it before there is a worker."""
+        self.api = self.running(closing(self.site.api("analyst")))
+        self.experiment = f"experiments/{self.site.shell(APPROVED.format(rows=rows)).strip()}"
 
     def add_worker(self):
         return self.running(Worker(self.site))

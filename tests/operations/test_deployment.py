@@ -69,6 +69,7 @@ def test_a_port_in_use_gets_a_message():
     assert (result.exit_code, "Try another --port" in result.output) == (2, True)
 
 
+@pytest.mark.services
 def test_a_first_start_prints_the_link_for_the_first_account(running):
     site = running(Site())
     link = re.search(r"works once: (\S+)", site.log())[1]

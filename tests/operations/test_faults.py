@@ -39,6 +39,25 @@ def test_another_worker_finishes_the_audit_of_one_that_was_killed(shared):
     assert (shared.get("audit/")["rows"], shared.recorded(AUDITED), shared.is_sound()) == (LARGE, 1, True)
 
 
+def test_a_fit_and_a_score_are_each_recorded_once_although_their_workers_are_killed(shared):
+    shared.approve_release(rows=1500)
+    worker = shared.add_worker()
+    for name, path, request, kind in [
+        ("run", "runs/", {"json": {"model": "random-forest"}}, "run.recorded"),
+        ("score", "final-test/release/", {"data": {"scope": "score"}}, "final-test.scored"),
+    ]:
+        # Held still, or a quick score would be in the answer itself.
+        worker.process.suspend()
+        accepted = shared.post(path, **request)
+        worker.process.resume()
+        kill(worker, shared.caught_in_the_act(accepted, worker, name))
+        assert shared.recorded(kind) == 0
+        worker = shared.add_worker()
+        shared.finish(accepted)
+        assert shared.recorded(kind) == 1
+    assert (shared.get("final-test/")["state"], shared.is_sound()) == ("scored", True)
+
+
 def test_a_worker_that_wakes_after_losing_its_job_adds_nothing(shared):
     worker, accepted = shared.add_worker(), shared.upload(LARGE)
     asleep = [worker.process, *shared.caught_in_the_act(accepted, worker, "refresh")]
