@@ -208,7 +208,7 @@ def _reuse(record: Record) -> Iterator[Point]:
     for finding in dict.fromkeys(found["finding"] for found in record.reuse):
         yield Point(f"Reuse detected: {finding}.", True)
     if record.states and not record.reuse:
-        yield Point("No reuse of test rows was detected.")
+        yield Point("No reuse detected in the test rows.")
     if record.counts["copied after opening"]:
         yield Point("This experiment was copied from one whose final test had been opened.", True)
 

@@ -116,5 +116,10 @@ class SubmitForm(forms.Form):
             **dict.fromkeys(AMENDMENT_QUESTIONS, bool(plan.previous)),
         }
         self.fields = {name: field for name, field in self.fields.items() if asked[name]}
-        if "acknowledge_spending" in self.fields:
-            self.fields["acknowledge_spending"].required = not plan.prose_only
+
+    def clean_acknowledge_spending(self) -> bool:
+        acknowledged: bool = self.cleaned_data["acknowledge_spending"]
+        if not (acknowledged or self.cleaned_data.get("editorial")):
+            alternative = ", or mark the amendment as editorial" * ("editorial" in self.fields)
+            raise forms.ValidationError(f"Tick this box to go on{alternative}.")
+        return acknowledged

@@ -109,7 +109,9 @@ class NextPlan:
     @cached_property
     def blockers(self) -> list[Blocker]:
         if self._same_rows and not self.drift:
-            return [Blocker("Nothing has changed since the plan was frozen.", self._url("plans:edit"))]
+            return [
+                Blocker("Nothing has changed since the plan was frozen. Draft a change first.", self._url("plans:edit"))
+            ]
         # Rewording must stay possible whatever a test supplied since then does to the audit.
         steps = (task_step, target_step) if self.prose_only else EARLIER_STEPS
         found = [blocker for step in steps for blocker in self._blockers_of(step(self.experiment))]

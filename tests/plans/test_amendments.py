@@ -97,7 +97,9 @@ def test_under_self_review_the_author_marks_it_editorial(team):
     move_test(team, "scored")
     experiments.configure(**team.by("owner"), self_review=True)
     draft(team, who="owner", tuning="Reworded")
-    actions.submit_plan(**team.by("owner"), **REASONS, editorial=True)
+    posted = REASONS | {"checksum": NextPlan(team.experiment).checksum}
+    assert "Tick this box" in team.pages("owner").post(team.url("plans:check"), posted).text
+    team.pages("owner").post(team.url("plans:check"), posted | {"editorial": "on"})
     assert (latest_plan(team.experiment).editorial, states(team)) == (True, ["scored"])
 
 
