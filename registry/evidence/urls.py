@@ -1,6 +1,6 @@
 from django.urls import path
 
-from registry.evidence.views import evidence, overview, public
+from registry.evidence.views import evidence, onward, overview, public
 
 app_name = "evidence"
 EXPERIMENT = "experiments/<uuid:experiment_id>/"
@@ -10,6 +10,7 @@ SHARED = "registrations/<slug:key>/"
 urlpatterns = [
     path("", overview.experiments, name="experiments"),
     path(EXPERIMENT, overview.home, name="home"),
+    path(f"{EXPERIMENT}next/", onward.onward, name="next"),
     path(f"{EXPERIMENT}history/", overview.history, name="history"),
     path(f"{EXPERIMENT}copy/", evidence.copy, name="copy"),
     path(EVIDENCE, evidence.evidence, name="evidence"),

@@ -25,7 +25,7 @@ from registry.tables.steps import table_step
 
 KIND = "plan"
 #: The steps that come before the plan, in the order of the task list.
-EARLIER_STEPS = (task_step, target_step, table_step, reserve_step, predictors_step, audit_step, folds_step)
+EARLIER_STEPS = (task_step, table_step, target_step, reserve_step, predictors_step, audit_step, folds_step)
 
 
 def open_proposal(experiment: Experiment) -> Proposal | None:
