@@ -14,6 +14,7 @@ from registry.experiments.acting import Event, acting, locked
 from registry.experiments.models import Experiment, Invitation, Membership, Role, User
 from registry.experiments.permissions import May, role_of, roles_that
 from registry.experiments.refusals import Blocked
+from registry.ledger.models import alias
 
 INVITATION_LIFE = timedelta(days=14)
 
@@ -55,13 +56,15 @@ def remove_member(*, actor: User, experiment: Experiment, user: User) -> None:
         _keep_an_owner(membership)
         membership.is_active = False
         membership.save()
-        REMOVED.record(experiment, actor, member=str(user.id), private={"name": user.username})
+        REMOVED.record(experiment, actor, member=alias(experiment.id, user.id), private={"name": user.username})
 
 
 def admit(*, actor: User, experiment: Experiment, user: User, role: str) -> Membership:
     """The step that the actions share; they have taken the lock and authorised it."""
     membership, _ = experiment.memberships.update_or_create(user=user, defaults={"role": role, "is_active": True})
-    ROLE_GIVEN.record(experiment, actor, member=str(user.id), role=str(role), private={"name": user.username})
+    ROLE_GIVEN.record(
+        experiment, actor, member=alias(experiment.id, user.id), role=str(role), private={"name": user.username}
+    )
     return membership
 
 

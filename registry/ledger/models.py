@@ -1,9 +1,15 @@
 from datetime import UTC
+from uuid import UUID, uuid5
 
 from django.db import models
 
 from registry.core.chain import Decoder, Json
 from registry.ledger.guards import AppendOnly
+
+
+def alias(experiment_id: UUID, user_id: UUID) -> str:
+    """A person's ID in one ledger. It differs in every other, so a named package cannot unmask an anonymous one."""
+    return str(uuid5(UUID(str(experiment_id)), str(user_id)))
 
 
 class Entry(AppendOnly):
@@ -40,7 +46,7 @@ class Entry(AppendOnly):
             "number": self.number,
             "at": self.at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
             "kind": self.kind,
-            "actor": str(self.actor_id) if self.actor_id else None,
+            "actor": alias(self.experiment_id, self.actor_id) if self.actor_id else None,
             "facts": self.facts,
             "commitments": self.commitments,
             "previous": self.previous,

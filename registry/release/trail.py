@@ -31,11 +31,11 @@ def trail(experiment: Experiment, *, scope: str = "", outcome: str = "", actor: 
 def described(entry: Entry, *, anonymous: bool = False) -> dict[str, Any]:
     """One line of the trail. An anonymous one knows people by their opaque ID, and leaves out what they typed."""
     facts, private = entry.facts, {} if anonymous else entry.private
-    calls = facts.get("count", 1)
+    calls, exported = facts.get("count", 1), entry.as_json(private=False)
     return {
         "entry": entry.number,
-        "at": entry.as_json(private=False)["at"],
-        "actor": private.get("name") or (str(entry.actor_id) if entry.actor_id else None),
+        "at": exported["at"],
+        "actor": private.get("name") or exported["actor"],
         "via": private.get("via", ""),
         "address": private.get("address", ""),
         "scope": facts["scope"],

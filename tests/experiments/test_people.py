@@ -9,6 +9,7 @@ from registry.experiments import accounts, members, tokens
 from registry.experiments.models import User
 from registry.experiments.permissions import role_of
 from registry.experiments.refusals import Blocked
+from registry.ledger import chain
 from tests.team import PASSWORD, Team
 
 
@@ -83,3 +84,13 @@ def test_a_revoked_token_stops_working(team):
     token, secret = tokens.issue_token(user=team.analyst, name="notebook")
     tokens.revoke_token(user=team.analyst, token_id=token.id)
     assert bearer(secret).get(reverse("api:experiments:account")).status_code == 401
+
+
+def test_two_ledgers_share_no_id_for_the_same_person(team):
+    def people_in(experiment):
+        entries = [entry.as_json(private=False) for entry in chain.entries(experiment.id)]
+        return {entry["actor"] for entry in entries} | {entry["facts"].get("member") for entry in entries} - {None}
+
+    first, second = people_in(team.experiment), people_in(Team.gather(title="Another").experiment)
+    assert len(first) == 4
+    assert not first & second

@@ -6,6 +6,7 @@ from registry.core.errors import InputError
 from registry.experiments import members
 from registry.experiments.refusals import Forbidden
 from registry.ledger.chain import entries
+from registry.ledger.models import alias
 from registry.seal.columns import Marks
 from registry.tables import sources
 from tests.stages.folds import reserve
@@ -106,7 +107,7 @@ def test_an_analyst_who_uploaded_test_labels_is_named_though_the_file_was_replac
     team.upload([*(row | {"partition": "development"} for row in plots(seed=1)), *plots()], "reviewer")
     reserve(team)
     built = entries(team.experiment.id).filter(kind="table.built").last()
-    assert str(team.analyst.id) in built.facts["test_label_uploaders"]
+    assert alias(team.experiment.id, team.analyst.id) in built.facts["test_label_uploaders"]
 
 
 def test_the_uploader_of_a_files_exclusions_cannot_approve_them(team):

@@ -13,6 +13,7 @@ from registry.core.roles import HeaderIndex
 from registry.core.table import EXCLUDED, KEY, Side, has, headers, kind_of
 from registry.experiments.acting import Event, locked
 from registry.experiments.models import Experiment
+from registry.ledger.models import alias
 from registry.seal import columns, sides, whole
 from registry.seal.rounds import current_round
 from registry.tables import counting, versions
@@ -145,7 +146,7 @@ def _test_label_uploaders(sources: dict[str, Source], layout: Layout, assembly: 
             }
     holders |= {part.source for part in layout.joins} | {str(s.id) for s in replaced if s.purpose == Purpose.LOOKUP}
     with_labels = (sources[name] for name in holders if _held_labels(sources[name].columns, layout.label_columns))
-    return sorted({str(source.uploader_id) for source in with_labels})
+    return sorted({alias(source.experiment_id, source.uploader_id) for source in with_labels})
 
 
 def _held_labels(described: list[dict[str, Any]], label_columns: list[str]) -> bool:
