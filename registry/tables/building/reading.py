@@ -25,14 +25,14 @@ class Reader:
     """Reads each source once, however many steps of one job ask for it."""
 
     def __init__(self) -> None:
-        self._path = cache(vault.path)
+        self._path, self._headers = cache(vault.path), cache(read_headers)
         self._tables: dict[tuple[str, frozenset[str], frozenset[str]], pa.Table] = {}
 
     def path(self, part: Part) -> Path:
         return self._path(part.sha256)
 
     def headers(self, part: Part) -> list[str]:
-        return read_headers(self.path(part), part.read_settings)
+        return self._headers(self.path(part), part.read_settings)
 
     def read(self, part: Part, *, text: Collection[str] = (), times: Collection[str] = ()) -> pa.Table:
         """`text` and `times` may name columns that the source lacks, or spells in another case."""
