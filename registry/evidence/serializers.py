@@ -89,12 +89,18 @@ class ReportOptionsSerializer(Serializer):
 
 class LinkSerializer(serializers.ModelSerializer[Link]):
     anonymous = serializers.BooleanField(default=True)
-    url = serializers.URLField(read_only=True, required=False, help_text="Given once, when the link is made.")
 
     class Meta:
         model = Link
-        fields = ["id", "name", "anonymous", "created_at", "url"]
+        fields = ["id", "name", "anonymous", "created_at"]
         read_only_fields = ["created_at"]
+
+
+class NewLinkSerializer(LinkSerializer):
+    url = serializers.URLField(read_only=True, help_text="Given once, when the link is made.")
+
+    class Meta(LinkSerializer.Meta):
+        fields = [*LinkSerializer.Meta.fields, "url"]
 
 
 class PublicationSerializer(Serializer):

@@ -61,29 +61,42 @@ class MemberSerializer(RoleSerializer):
 
 
 class InvitationSerializer(serializers.ModelSerializer[Invitation]):
-    link = serializers.URLField(read_only=True, required=False, help_text="Given once, when the invitation is made.")
-
     class Meta:
         model = Invitation
-        fields = ["id", "role", "expires_at", "link"]
+        fields = ["id", "role", "expires_at"]
         read_only_fields = ["expires_at"]
+
+
+class NewInvitationSerializer(InvitationSerializer):
+    link = serializers.URLField(read_only=True, help_text="Given once, when the invitation is made.")
+
+    class Meta(InvitationSerializer.Meta):
+        fields = [*InvitationSerializer.Meta.fields, "link"]
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
     experiment = serializers.UUIDField(source="experiment_id", required=False, allow_null=True)
-    token = serializers.CharField(read_only=True, required=False, help_text="Given once, when the token is made.")
 
     class Meta:
         model = ApiToken
-        fields = ["id", "name", "experiment", "created_at", "token"]
+        fields = ["id", "name", "experiment", "created_at"]
         read_only_fields = ["created_at"]
 
 
+class NewTokenSerializer(TokenSerializer):
+    token = serializers.CharField(read_only=True, help_text="Given once, when the token is made.")
+
+    class Meta(TokenSerializer.Meta):
+        fields = [*TokenSerializer.Meta.fields, "token"]
+
+
 class AccountSerializer(serializers.ModelSerializer[User]):
+    email = serializers.CharField(read_only=True, help_text="Blank if the account has none.")
+
     class Meta:
         model = User
         fields = ["id", "username", "email", "wants_email"]
-        read_only_fields = ["username", "email"]
+        read_only_fields = ["username"]
 
 
 class JobSerializer(serializers.ModelSerializer[Any]):

@@ -10,7 +10,13 @@ from rest_framework.response import Response
 from registry.evidence import packages, serializers, sharing
 from registry.evidence.models import Variant
 from registry.evidence.registration import Registration
-from registry.evidence.serializers import LinkSerializer, PublicationSerializer, VariantSerializer, WithdrawalSerializer
+from registry.evidence.serializers import (
+    LinkSerializer,
+    NewLinkSerializer,
+    PublicationSerializer,
+    VariantSerializer,
+    WithdrawalSerializer,
+)
 from registry.evidence.views.evidence import public_url
 from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.experiments.pages import download
@@ -54,11 +60,11 @@ class Links(ExperimentEndpoint):
         """List the links that open the registration."""
         return self.listed(LinkSerializer, self.experiment.links.all())
 
-    @extend_schema(request=LinkSerializer, responses={201: LinkSerializer})
+    @extend_schema(request=LinkSerializer, responses={201: NewLinkSerializer})
     def post(self, request: Request) -> Response:
         """Make a link to the registration."""
         link, secret = sharing.make_link(actor=self.actor, experiment=self.experiment, **self.parsed(LinkSerializer))
-        return self.shown(LinkSerializer, vars(link) | {"url": public_url(request, secret)}, 201)
+        return self.shown(NewLinkSerializer, vars(link) | {"url": public_url(request, secret)}, 201)
 
 
 class LinkDetail(ExperimentEndpoint):

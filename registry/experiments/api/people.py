@@ -18,6 +18,8 @@ from registry.experiments.serializers import (
     ExperimentSerializer,
     InvitationSerializer,
     MemberSerializer,
+    NewInvitationSerializer,
+    NewTokenSerializer,
     RoleSerializer,
     TokenSerializer,
 )
@@ -61,7 +63,7 @@ class Invitations(ExperimentEndpoint):
         """List the invitations that are still open."""
         return self.listed(InvitationSerializer, members.open_invitations(self.experiment))
 
-    @extend_schema(request=RoleSerializer, responses={201: InvitationSerializer})
+    @extend_schema(request=RoleSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
         """Make an invitation link for one person."""
         invitation, secret = members.invite(actor=self.actor, experiment=self.experiment, **self.parsed(RoleSerializer))
@@ -107,7 +109,7 @@ class Tokens(Endpoint):
         self.refuse_scoped_token()
         return self.listed(TokenSerializer, tokens.tokens_of(self.actor))
 
-    @extend_schema(request=TokenSerializer, responses={201: TokenSerializer})
+    @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Make a token, for all your experiments or for one."""
         self.refuse_scoped_token()
