@@ -62,14 +62,21 @@ def remedies(finding: Finding) -> list[tuple[str, str]]:
     links = []
     for remedy in finding.content["remedies"]:
         if remedy in _PAGES:
-            links.append((_PAGES[remedy][0], reverse(_PAGES[remedy][1], args=[experiment])))
+            label, page = _PAGES[remedy]
+            links.append((label, reverse(page, args=[experiment]) + _query(finding, remedy)))
         elif remedy == "settle-duplicates":
             query = urlencode({"selection": selections.token(finding.rows)})
             links.append(("Settle these IDs", f"{reverse('tables:duplicates', args=[experiment])}?{query}"))
-        elif remedy != "accept":
+        elif remedy != "accept" and (remedy != "assign" or finding.audit.table_version.reconciliation["unassigned"]):
             page = reverse("tables:decide", args=[experiment, remedy])
             links += [(label, f"{page}?{urlencode(query)}") for label, query in _decisions(finding, remedy)]
     return links
+
+
+def _query(finding: Finding, remedy: str) -> str:
+    if remedy == "register" and len(finding.columns) == 1:
+        return f"?{urlencode({'q': finding.columns[0]})}"
+    return "?afresh" if remedy == "folds" else ""
 
 
 def _decisions(finding: Finding, action: str) -> list[tuple[str, dict[str, str]]]:

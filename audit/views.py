@@ -1,5 +1,7 @@
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,30 +17,42 @@ from audit.steps import running_job
 from registry.core import charts
 from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, download, experiment_page, page_of, refusals_shown_on, wait_for
+from registry.experiments.pages import (
+    PageRequest,
+    download,
+    experiment_page,
+    next_step,
+    page_of,
+    refusals_shown_on,
+    wait_for,
+)
 from registry.experiments.permissions import May
 from registry.experiments.refreshing import REFRESH
 from registry.reviews.views import announce
+from registry.tables.decisions import KIND as DECISION
 from registry.tables.proposals import DECISION_KINDS
 from registry.tables.versions import require_table
 
 FINDINGS_ON_A_PAGE = 25
 WAITING_LISTED = 5
+REPAIRS_MATCHED = 100
 
 
 @experiment_page()
 def findings(request: PageRequest, experiment: Experiment) -> HttpResponse:
     audit, job = status.latest_audit(experiment), running_job(experiment)
+    if "onward" in request.GET and audit and not audit.findings.exists() and not audit.report["crashed"]:
+        messages.success(request, "The table is stored, and its first audit found nothing to repair.")
+        return redirect(next_step(experiment))
     context: dict[str, Any] = {"audit": audit, "job": job, "next": request.path}
     if not job and experiment.table_versions.exists() and not status.current_audit(experiment):
         context |= {"stalled": True, "failed": jobs_of(experiment).filter(name=REFRESH).first()}
     if audit:
         page = page_of(request, audit.findings.select_related("acceptance__review"), FINDINGS_ON_A_PAGE)
-        proposed = actions.open_acceptances(experiment)
         waiting = experiment.proposals.open().filter(kind__in=DECISION_KINDS)
         context |= {
             "page": page,
-            "cards": [(found, presenting.remedies(found), proposed.get(actions.identity(found))) for found in page],
+            "cards": _cards(experiment, page),
             "unaccepted": audit.findings.unaccepted_warnings().count(),
             "waiting": waiting.defer("content", "details")[:WAITING_LISTED],
             "waiting_count": waiting.count(),
@@ -46,6 +60,22 @@ def findings(request: PageRequest, experiment: Experiment) -> HttpResponse:
             "passed": [CHECKS[name] for name in audit.report["passed"]],
         }
     return render(request, "audit/findings.html", context)
+
+
+def _cards(experiment: Experiment, findings: Iterable[Finding]) -> Iterator[tuple[Any, ...]]:
+    """Each finding, its remedies, and what already waits for review: a reason to accept it, or a repair of its rows."""
+    acceptances = actions.open_acceptances(experiment)
+    decisions = experiment.proposals.open().filter(kind=DECISION).defer("details").order_by("-created_at")
+    repairs = list(decisions[:REPAIRS_MATCHED])
+    for found in findings:
+        repair = next((proposal for proposal in repairs if _repairs(proposal.content, found)), None)
+        yield found, presenting.remedies(found), acceptances.get(actions.identity(found)), repair
+
+
+def _repairs(decision: dict[str, Any], finding: Finding) -> bool:
+    if not (rows := decision["rows"]):
+        return "recode" in finding.content["remedies"] and decision["column"] in finding.columns
+    return rows == finding.rows or set(rows.get("keys", [None])) <= set(finding.rows.get("keys", []))
 
 
 @experiment_page()

@@ -9,7 +9,7 @@ from predictors.models import FeatureSet
 from predictors.register import Register
 from predictors.wording import advice
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, experiment_page, refusals_shown_on
+from registry.experiments.pages import PageRequest, experiment_page, next_step, refusals_shown_on
 from registry.experiments.permissions import May
 from registry.experiments.versions import with_differences
 from registry.experiments.views.documents import SHOWN_VERSIONS
@@ -74,7 +74,9 @@ def _save(request: PageRequest, form: FeatureSetForm, current: FeatureSet, *, fi
     name = revision["changes"].pop("name", current.name)
     saved = actions.save_feature_set(actor=request.user, experiment=request.experiment, name=name, **revision)
     messages.success(request, f"Saved the feature set “{saved}”.")
-    return redirect(request.experiment) if first else redirect("predictors:feature-sets", request.experiment.id)
+    return (
+        redirect(next_step(request.experiment)) if first else redirect("predictors:feature-sets", request.experiment.id)
+    )
 
 
 @experiment_page(May.WRITE)

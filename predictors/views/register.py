@@ -15,7 +15,7 @@ from predictors.wording import advice
 from predictors.writing import Saved
 from registry.core.errors import InputError
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, download, experiment_page, page_of, refusals_shown_on
+from registry.experiments.pages import PageRequest, download, experiment_page, next_step, page_of, refusals_shown_on
 from registry.experiments.permissions import May
 
 ROWS_PER_PAGE = 200
@@ -131,7 +131,7 @@ def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> Http
         announce(request, saved)
         return redirect("predictors:register", request.experiment.id)
     messages.success(request, f"Added {len(known):,} predictor{pluralize(len(known))} to the primary feature set.")
-    return redirect(request.experiment)
+    return redirect(next_step(request.experiment))
 
 
 @experiment_page()

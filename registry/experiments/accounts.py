@@ -9,7 +9,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from registry.core.errors import InputError
 from registry.experiments import members
-from registry.experiments.models import User
+from registry.experiments.models import Membership, User
 
 #: Session key for the secret of the link that brought a visitor here.
 PASS = "sign_up_pass"
@@ -26,6 +26,10 @@ class AccountAdapter(DefaultAccountAdapter):
         if commit and members.find_invitation(secret := request.session.pop(PASS, "")):
             members.accept_invitation(actor=user, secret=secret)
         return user
+
+    def get_signup_redirect_url(self, request: HttpRequest) -> str:
+        joined = Membership.objects.filter(user_id=request.user.pk).first()
+        return joined.experiment.get_absolute_url() if joined else reverse("experiments:new")
 
 
 def create_user(*, username: str, password: str | None = None, email: str = "") -> User:

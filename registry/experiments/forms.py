@@ -5,7 +5,16 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from registry.experiments.models import CLAIM_CHOICES, Experiment, Role, TargetContract, TaskCard, User
+from registry.core.claims import Claim
+from registry.experiments.models import CLAIM_CHOICES, TASK_CHOICES, Experiment, Role, TargetContract, TaskCard, User
+
+CLAIM_EXAMPLES = {
+    Claim.NEW_ROW: "rows are unrelated, as in a one-off survey",
+    Claim.NEW_GROUP: "several rows share each one",
+    Claim.NEW_SITE: "a hospital, farm or school that it has not seen",
+    Claim.NEW_REGION: "far from where the data was gathered",
+    Claim.FUTURE: "a forecast",
+}
 
 
 class Renderer(TemplatesSetting):
@@ -34,7 +43,7 @@ class VersionForm(forms.ModelForm):
     def __init__(self, data: Any, *, current: Any, **options: Any) -> None:
         initial = current.content() | {"version": current.number} | options.pop("initial", {})
         super().__init__(data, initial=initial, **options)
-        self.needed = current.NEEDED_TO_FREEZE
+        self.current, self.needed = current, current.NEEDED_TO_FREEZE
 
     def _post_clean(self) -> None:
         """The action validates the model; there is no instance here to fill in."""
@@ -62,23 +71,40 @@ class TaskCardForm(VersionForm):
         fields = TaskCard.content_fields()
 
 
-class ContractForm(VersionForm):
+class TargetForm(VersionForm):
+    """What must be said about the target, without the optional questions."""
+
+    type = forms.ChoiceField(choices=[("", "Choose one"), *TASK_CHOICES], required=False)
+
+    class Meta:
+        model = TargetContract
+        fields = ["definition", "type", "positive_class", "unit"]
+
+    def __init__(self, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
+        # Its field is shown only for two classes, which need it.
+        self.needed = (*self.needed, "positive_class")
+
+
+class ContractForm(TargetForm):
     missing_codes = NamesField(
         label=TargetContract.label("missing_codes"), help_text="For example: -9999.", required=False
     )
 
-    PROMINENT = ("positive_class", "unit")
+    PROMINENT = ("unit",)
 
     class Meta:
         model = TargetContract
         fields = TargetContract.content_fields()
 
 
-class NewExperimentForm(forms.Form):
+class NewExperimentForm(forms.ModelForm):
+    """The title, and with it all that the task card must say."""
+
     title = forms.CharField(max_length=200, help_text="For example: Meadow height from satellite images.")
     claim = forms.ChoiceField(
         label="What must the model work on?",
-        choices=CLAIM_CHOICES,
+        choices=[(claim, f"{label} ({CLAIM_EXAMPLES[Claim(claim)]})") for claim, label in CLAIM_CHOICES],
         widget=forms.RadioSelect,
         help_text="This is your claim. It decides what the audit and the folds keep apart. You can change it later.",
     )
@@ -87,6 +113,13 @@ class NewExperimentForm(forms.Form):
         required=False,
         help_text="Once you have done so, the experiment and every report say so for good.",
     )
+
+    needed = ("decision", "row", "prediction_time")
+    field_order = ["title", "claim"]
+
+    class Meta:
+        model = TaskCard
+        fields = ["decision", "row", "prediction_time"]
 
 
 class SettingsForm(forms.Form):

@@ -91,6 +91,11 @@ def wait_for(job: Job, *, then: str) -> HttpResponse:
     return redirect(f"{reverse('experiments:job', args=[job.experiment_id, job.id])}?{urlencode({'next': then})}")
 
 
+def next_step(experiment: Experiment, *, after: str = "") -> str:
+    """The address that leads on to whichever step comes next, and there sums up the step titled `after`."""
+    return reverse("evidence:next", args=[experiment.id], query={"after": after} if after else None)
+
+
 def page_of(request: HttpRequest, items: Any, size: int = 50) -> Page[Any]:
     return Paginator(items, size).get_page(request.GET.get("page"))
 

@@ -47,13 +47,16 @@ def why_not_divide(experiment: Experiment) -> Refused | None:
     return None
 
 
-def reserve(*, actor: User, experiment: Experiment, design: Given, with_folds: bool = False) -> Job:
-    """Reserve the final test. `with_folds` goes on to save the proposed folds, where they can be drawn."""
+def reserve(
+    *, actor: User, experiment: Experiment, design: Given, with_folds: bool = False, folds: Given | None = None
+) -> Job:
+    """Reserve the final test. `with_folds` goes on to save the proposed folds, as `folds` alters them, if it can."""
     with acting(actor, experiment, May.WRITE):
         _refuse(rounds.why_not_reserve(experiment))
         chosen = declared(experiment).reservation(design)
         RESERVATION_ASKED.record(experiment, actor, strategy=chosen.strategy, stratified=chosen.reads_targets)
-        return enqueue(RESERVE, experiment_id=experiment.id, actor_id=actor.id, given=design, with_folds=with_folds)
+        then: Given = {"with_folds": with_folds, "folds": folds or {}}
+        return enqueue(RESERVE, experiment_id=experiment.id, actor_id=actor.id, given=design, **then)
 
 
 def save_folds(*, actor: User, experiment: Experiment, design: Given, file: UploadedFile | None = None) -> Job:

@@ -17,6 +17,7 @@ FRACTION_OF = {
     Claim.NEW_REGION: "A share of the spatial blocks, at random",
     Claim.FUTURE: "The latest share of the rows",
 }
+HOLDOUT = {"strategy": "holdout", "fraction": 0.25}
 SHARE_LABELS = {
     "event": "A subject, plot or event",
     "location": "A site",
@@ -86,11 +87,20 @@ class ReserveForm(SettingsForm):
     )
     column = forms.ChoiceField(label="Column that names them", required=False)
     units = NamesField(label="Their names", required=False, max_length=20_000, help_text="Separated by commas.")
-    with_folds = forms.BooleanField(
-        label="Also save the proposed folds", required=False, initial=True, help_text="You can replace them afterwards."
+    validation = forms.ChoiceField(
+        label="How will you compare models on the other rows?",
+        widget=forms.RadioSelect,
+        required=False,
+        initial="folds",
+        choices=[
+            ("folds", "Cross-validation, on the folds that Foldlock proposes"),
+            ("holdout", "One validation part, a quarter of them (as in 60/20/20)"),
+            ("later", "I will design the folds myself"),
+        ],
+        help_text="This you can change afterwards.",
     )
 
-    PROMINENT = ("strategy", "percent", "start", "column", "units", "with_folds")
+    PROMINENT = ("strategy", "percent", "start", "column", "units", "validation")
     #: Fields that one way of reserving uses and the others ignore.
     OWN_FIELDS = {"fraction": "fraction", "stratify": "fraction", "start": "date", "column": "units", "units": "units"}
 
@@ -104,17 +114,28 @@ class ReserveForm(SettingsForm):
             ("fraction", FRACTION_OF[claim], True),
             ("date", "Everything from a date on", roles.date),
             ("units", "Sites, groups or blocks that I name", unit_columns and claim is not Claim.FUTURE),
-            ("later", "None of these: the test will be collected or uploaded later", True),
+            ("later", "No rows yet: the test will be collected or uploaded later", True),
         ]
         self.fields["strategy"].choices = [way[:2] for way in ways if way[2]]  # type: ignore[attr-defined]
         self.fields["column"].choices = [(name, name) for name in unit_columns]  # type: ignore[attr-defined]
+        if roles.fold:
+            validation: Any = self.fields["validation"]
+            validation.choices = [
+                ("folds", f"Cross-validation, on the folds in “{roles.fold}”"),
+                *validation.choices[1:],
+            ]
         self.fields["stratify"].help_text = "This reads the sealed labels, so it is recorded and has no preview."
         self._offer(claim is not Claim.FUTURE, "stratify")
 
     def design(self) -> dict[str, Any]:
         given = super().design()
-        given.pop("with_folds", None)
+        given.pop("validation", None)
         return {name: it for name, it in given.items() if self.OWN_FIELDS.get(name) in (None, given["strategy"])}
+
+    def folds(self) -> dict[str, Any]:
+        """What the action takes to go on and save folds."""
+        chosen = self.cleaned_data["validation"]
+        return {"with_folds": chosen in ("folds", "holdout"), "folds": HOLDOUT if chosen == "holdout" else {}}
 
 
 class DesignForm(SettingsForm):

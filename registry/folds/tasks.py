@@ -17,14 +17,14 @@ TIME_LIMIT = 30 * 60
 
 
 @job(actions.RESERVE, queue="audits", time_limit=TIME_LIMIT)
-def reserve(run: Run, *, given: Given, with_folds: bool) -> None:
+def reserve(run: Run, *, given: Given, with_folds: bool, folds: Given) -> None:
     declared = _declared(run)
     run.progress(0.4, "Drawing the final test")
     draft, design = reserving.prepare(declared, declared.reservation(given))
     with run.finishing():
         actions.record_reservation(actor=_actor(run), version=declared.version, draft=draft, design=design)
         if with_folds or design["holdout"]:
-            run.follow_with(actions.SAVE, given={"seed": design["seed"]}, optional=True)
+            run.follow_with(actions.SAVE, given={"seed": design["seed"], **folds}, optional=True)
         else:
             run.follow_with(REFRESH)
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, download, experiment_page, refusals_shown_on, wait_for
+from registry.experiments.pages import PageRequest, download, experiment_page, next_step, refusals_shown_on, wait_for
 from registry.experiments.permissions import May, require
 from registry.experiments.refusals import Refused
 from registry.folds import actions, exports
@@ -14,6 +14,7 @@ from registry.folds.forms import DesignForm, FoldFileForm, ReserveForm, Settings
 from registry.folds.presenting import Context, shown_folds, shown_registry, shown_sides
 from registry.folds.proposing import Declared
 from registry.folds.registries import latest_registry, why_outdated
+from registry.folds.steps import reserve_step
 from registry.jobs.models import Job
 from registry.seal import rounds
 from registry.tables.versions import latest_version
@@ -63,8 +64,8 @@ def reserve(request: PageRequest, experiment: Experiment) -> HttpResponse:
         context |= _preview(request, form, actions.preview_sides, lambda result: shown_sides(request, result))
     elif form.is_valid():
         with refusals_shown_on(form):
-            given = {"design": form.design(), "with_folds": form.cleaned_data["with_folds"]}
-            return _wait(actions.reserve(actor=request.user, experiment=experiment, **given))
+            job = actions.reserve(actor=request.user, experiment=experiment, design=form.design(), **form.folds())
+            return wait_for(job, then=next_step(experiment, after=reserve_step(experiment).title))
     return render(request, "folds/sides_preview.html" if request.htmx else "folds/reserve.html", context)
 
 
@@ -73,7 +74,8 @@ def design(request: PageRequest, experiment: Experiment) -> HttpResponse:
     if refusal := _why_not_here(request, actions.why_not_divide):
         return render(request, "folds/design.html", refusal)
     declared, importing = actions.declared(experiment), "import" in request.POST
-    initial = _refused_design(experiment, actions.SAVE)
+    # Someone sent here by a fault in the table's own folds should not be offered those again.
+    initial = _refused_design(experiment, actions.SAVE) | ({"strategy": ""} if "afresh" in request.GET else {})
     form = DesignForm(None if importing else request.POST or None, declared=declared, initial=initial)
     file_form = FoldFileForm(request.POST, request.FILES) if importing else FoldFileForm()
     context: Context = {"form": form, "file_form": file_form, "declared": declared}
@@ -84,7 +86,8 @@ def design(request: PageRequest, experiment: Experiment) -> HttpResponse:
     elif (sent := file_form if importing else form).is_valid():
         with refusals_shown_on(sent):
             given: Context = {"design": {}, **file_form.cleaned_data} if importing else {"design": form.design()}
-            return _wait(actions.save_folds(actor=request.user, experiment=experiment, **given))
+            job = actions.save_folds(actor=request.user, experiment=experiment, **given)
+            return wait_for(job, then=reverse("folds:folds", args=[experiment.id]))
     return render(request, "folds/folds_preview.html" if request.htmx else "folds/design.html", context)
 
 
@@ -107,10 +110,6 @@ def _preview(
             job = ask(actor=request.user, experiment=request.experiment, design=form.design())
             return {"preview_job": job, "preview": present(job.result) if job.state == Job.State.DONE else None}
     return {}
-
-
-def _wait(job: Job) -> HttpResponse:
-    return wait_for(job, then=reverse("folds:folds", args=[job.experiment_id]))
 
 
 def _last_job(experiment: Experiment, *names: str) -> Job | None:

@@ -93,6 +93,23 @@ def _setting_field(name: str) -> forms.Field:
     return (forms.CharField if parameter.kind == "column" else forms.FloatField)(required=False, **options)
 
 
+class CandidatesForm(forms.Form):
+    """The choice most often changed, offered where the first plan is checked so that it needs no editor."""
+
+    candidates = forms.MultipleChoiceField(
+        label="Models to compare",
+        widget=forms.CheckboxSelectMultiple(attrs={"form": "send"}),
+        error_messages={"required": "Tick at least one."},
+    )
+
+    def __init__(self, data: Any, *, current: PlanDraft, task: Task) -> None:
+        super().__init__(data, initial={"candidates": current.candidates})
+        self.current = current
+        menu = {model.key: model.label for model in CANDIDATES.for_task(task)}
+        outside = {name: name for name in current.candidates if name not in menu}
+        self.fields["candidates"].choices = list((menu | outside).items())  # type: ignore[attr-defined]
+
+
 def _reason(name: str, hint: str) -> forms.CharField:
     return forms.CharField(
         label=AMENDMENT_QUESTIONS[name], help_text=hint, widget=forms.Textarea, max_length=LONGEST_PROSE

@@ -1,19 +1,23 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from registry.core.claims import Task
+from registry.experiments.acting import locked
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, download, experiment_page, refusals_shown_on
+from registry.experiments.pages import PageRequest, download, experiment_page, next_step, refusals_shown_on
 from registry.experiments.permissions import May
 from registry.experiments.versions import with_differences
 from registry.plans import actions, documents
 from registry.plans.drafts import current_draft
-from registry.plans.forms import DraftForm, SubmitForm
+from registry.plans.forms import CandidatesForm, DraftForm, SubmitForm
 from registry.plans.frozen import stage_now
 from registry.plans.gate import NextPlan, open_proposal
 from registry.plans.models import PlanVersion, Stage
 from registry.plans.sections import DECLARATION, differences, sections_of
+from registry.reviews.models import Proposal
 from registry.reviews.views import announce
 
 SHOWN_DRAFTS = 20
@@ -73,12 +77,14 @@ def check(request: PageRequest, experiment: Experiment) -> HttpResponse:
     following, waiting, stage = NextPlan(experiment), open_proposal(experiment), stage_now(experiment)
     reasons = (waiting and waiting.content["amendment"]) or {"evidence_known": _KNOWN_AT.get(stage, "")}
     form = SubmitForm(request.POST or None, plan=following, initial=reasons)
-    if form.is_valid():
+    models = _candidates_form(request, following)
+    if form.is_valid() and not (models and models.errors):
         with refusals_shown_on(form):
-            announce(request, actions.submit_plan(actor=request.user, experiment=experiment, **form.cleaned_data))
-            return redirect(experiment)
+            announce(request, _submit(request, form, models))
+            return redirect(next_step(experiment))
     context = {
         "following": following,
+        "models": models,
         "form": form,
         "sections": sections_of(following.parts)[:-1],
         "written_on": _WRITTEN_ON,
@@ -89,6 +95,25 @@ def check(request: PageRequest, experiment: Experiment) -> HttpResponse:
         "approves_at_once": experiment.self_review and request.may["manage"],
     }
     return render(request, "plans/check.html", context)
+
+
+def _candidates_form(request: PageRequest, following: NextPlan) -> CandidatesForm | None:
+    experiment = request.experiment
+    if following.previous or following.blockers or not request.may["write"]:
+        return None
+    data = request.POST if "with_candidates" in request.POST else None
+    return CandidatesForm(data, current=current_draft(experiment), task=Task(experiment.contract().type))
+
+
+def _submit(request: PageRequest, form: SubmitForm, models: CandidatesForm | None) -> Proposal:
+    """Models ticked on the page are saved first, provided that the rest of the plan is still as it was shown."""
+    experiment, given = request.experiment, dict(form.cleaned_data)
+    with locked(experiment):
+        if models and models.is_bound and models.has_changed() and given["checksum"] == NextPlan(experiment).checksum:
+            draft: dict[str, Any] = {"based_on": models.current.number, "changes": models.cleaned_data}
+            actions.save_draft(actor=request.user, experiment=experiment, **draft)
+            given["checksum"] = NextPlan(experiment).checksum
+        return actions.submit_plan(actor=request.user, experiment=experiment, **given)
 
 
 @experiment_page()

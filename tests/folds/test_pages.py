@@ -67,4 +67,5 @@ def test_one_screen_previews_and_reserves_the_test_and_saves_the_folds(request, 
     page.keyboard.press("Enter")
     expect(page.get_by_role("row", name="Final test 30 10")).to_be_visible(timeout=20_000)
     page.get_by_role("button", name="Reserve the final test").click()
-    expect(page.get_by_text("Whole groups; 5 folds.")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("30 rows were reserved")).to_be_visible(timeout=20_000)
+    assert "Whole groups; 5 folds." in team.pages().get(team.url("folds:folds")).text

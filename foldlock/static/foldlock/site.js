@@ -34,6 +34,12 @@ function uploadWithProgress(form) {
 showLocalTimes(document);
 document.addEventListener("htmx:load", (event) => showLocalTimes(event.target));
 
+// A poll that has been sent on to another page must stop, or its next answer would start the journey over.
+let isLeaving = false;
+window.addEventListener("pageshow", () => (isLeaving = false));
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => (isLeaving ||= !!detail.xhr.getResponseHeader("HX-Redirect")));
+document.addEventListener("htmx:beforeRequest", (event) => isLeaving && event.preventDefault());
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) {

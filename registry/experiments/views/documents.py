@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from registry.experiments import actions
 from registry.experiments.forms import ContractForm, NewExperimentForm, TaskCardForm, VersionForm
 from registry.experiments.models import Experiment
-from registry.experiments.pages import PageRequest, experiment_page, refusals_shown_on
+from registry.experiments.pages import PageRequest, experiment_page, next_step, refusals_shown_on
 from registry.experiments.versions import with_differences
 
 SHOWN_VERSIONS = 20
@@ -20,11 +20,13 @@ SHOWN_VERSIONS = 20
 def new(request: PageRequest) -> HttpResponse:
     form = NewExperimentForm(request.POST or None)
     if form.is_valid():
-        self_review = form.cleaned_data.pop("self_review")
+        given, actor = form.cleaned_data, request.user
+        answers = {name: given[name] for name in form.needed}
         with transaction.atomic():
-            experiment = actions.create_experiment(actor=request.user, **form.cleaned_data)
-            actions.configure(actor=request.user, experiment=experiment, self_review=self_review)
-        return redirect(experiment)
+            experiment = actions.create_experiment(actor=actor, title=given["title"], claim=given["claim"])
+            actions.configure(actor=actor, experiment=experiment, self_review=given["self_review"])
+            card = actions.save_task_card(actor=actor, experiment=experiment, based_on=None, changes=answers)
+        return redirect(experiment if card.unanswered() else next_step(experiment))
     return render(request, "experiments/new.html", {"form": form})
 
 
@@ -47,6 +49,7 @@ def _edit(
         with refusals_shown_on(form):
             saved = save(actor=request.user, experiment=request.experiment, **form.revision())
             messages.success(request, f"Saved: {saved}.")
-            return redirect(request.experiment)
+            finishes_step = form.current.unanswered() and not saved.unanswered()
+            return redirect(next_step(request.experiment) if finishes_step else request.experiment)
     versions = with_differences(list(history.select_related("author")[: SHOWN_VERSIONS + 1]))
     return render(request, template, {"form": form, "versions": versions[:SHOWN_VERSIONS]})

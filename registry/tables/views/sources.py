@@ -10,6 +10,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from registry.core.roles import suggest_roles
+from registry.experiments.actions import save_contract
+from registry.experiments.forms import TargetForm
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, refusals_shown_on, wait_for
 from registry.experiments.permissions import May
@@ -19,6 +21,8 @@ from registry.tables import sources, versions
 from registry.tables.forms.files import JoinForm, ReadSettingsForm, UploadForm
 from registry.tables.forms.roles import RolesForm
 from registry.tables.models import Purpose, Source
+
+LONGEST_NAME = 200
 
 
 @experiment_page(May.UPLOAD)
@@ -46,12 +50,11 @@ def source(request: PageRequest, experiment: Experiment, source_id: UUID) -> Htt
     source = get_object_or_404(experiment.sources, id=source_id)
     job = sources.job_of(source)
     if source.setup_id and job.ended and "fresh" in request.GET and not source.report:
-        return redirect(
-            "tables:derivation" if _awaits_derivation(experiment, request) else "audit:findings", experiment.id
-        )
+        return redirect(_after_setting_up(request))
     wanted = job.arguments.get("wanted")
     settings_form = ReadSettingsForm(_posted(request, "read"), sheets=source.sheets, initial=source.settings)
     form = _choices_form(_posted(request, "use"), source, wanted or {})
+    target_form = _target_form(request) if isinstance(form, RolesForm) else None
     if settings_form.is_valid():
         with refusals_shown_on(settings_form):
             sources.read_again(actor=request.user, source=source, settings=settings_form.cleaned_data, wanted=wanted)
@@ -59,14 +62,16 @@ def source(request: PageRequest, experiment: Experiment, source_id: UUID) -> Htt
     if form and form.is_valid():
         with refusals_shown_on(form):
             chosen = {"join": form.spec()} if isinstance(form, JoinForm) else form.wanted()
-            sources.read_again(actor=request.user, source=source, wanted=chosen)
-            return redirect(source)
+            if not target_form or _describe_target(request, target_form, chosen["roles"]["target"]):
+                sources.read_again(actor=request.user, source=source, wanted=chosen)
+                return redirect(source)
     context = {
         "source": source,
         "job": job,
         "next": f"{request.path}?fresh",
         "form": form,
         "settings_form": settings_form,
+        "target_form": target_form,
     }
     return render(request, "tables/source.html", context | {"proposal": _proposal_of(job, experiment)})
 
@@ -104,6 +109,22 @@ def _choices_form(data: Any, source: Source, wanted: dict[str, Any]) -> JoinForm
     return RolesForm(data, columns=source.columns, roles=roles)
 
 
+def _target_form(request: PageRequest) -> TargetForm | None:
+    """A target that nobody has described yet is described where its column is chosen."""
+    contract, data = request.experiment.contract(), request.POST if "target-version" in request.POST else None
+    is_asked = request.may["write"] and (data or not contract.number)
+    return TargetForm(data, current=contract, prefix="target") if is_asked else None
+
+
+def _describe_target(request: PageRequest, form: TargetForm, column: str) -> bool:
+    """Save what was answered, if anything, and say whether that went well."""
+    if form.is_valid() and any((revision := form.revision())["changes"].values()):
+        revision["changes"]["name"] = form.current.name or column[:LONGEST_NAME]
+        with refusals_shown_on(form):
+            save_contract(actor=request.user, experiment=request.experiment, **revision)
+    return not form.errors
+
+
 def _proposal_of(job: Job, experiment: Experiment) -> Any:
     return (
         experiment.proposals.filter(id=job.result["proposal"]).first()
@@ -112,6 +133,9 @@ def _proposal_of(job: Job, experiment: Experiment) -> Any:
     )
 
 
-def _awaits_derivation(experiment: Experiment, request: PageRequest) -> bool:
+def _after_setting_up(request: PageRequest) -> str:
+    experiment = request.experiment
     layout = versions.current_layout(experiment)
-    return layout.adds_target and not layout.derivation and request.may["write"]
+    if layout.adds_target and not layout.derivation and request.may["write"]:
+        return reverse("tables:derivation", args=[experiment.id])
+    return reverse("audit:findings", args=[experiment.id]) + "?onward" * (experiment.setups.count() == 1)
