@@ -119,6 +119,7 @@ class AccessSerializer(Serializer):
     entry = serializers.IntegerField()
     at = serializers.DateTimeField()
     actor = serializers.CharField(allow_null=True)
+    named = serializers.BooleanField(help_text="Whether `actor` is a username, rather than an opaque ID.")
     via = serializers.CharField()
     address = serializers.CharField()
     scope = serializers.ChoiceField(trail.SCOPES)

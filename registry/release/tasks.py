@@ -25,7 +25,7 @@ def score(run: Run, round: int, without_pending: bool) -> None:
     opening = submission.round.opening
     held = HeldRows(opening.approval.plan, opening)
     if waiting_for := _waiting_for(held, without_pending):
-        run.result = {"waiting_for": waiting_for}
+        run.result = {"waiting_for": waiting_for, "partly_labelled": 0 < held.pending() < opening.rows}
         return
     run.progress(0.1, "Looking for reuse of the test's rows")
     reuse.detect(submission.round.experiment)

@@ -36,6 +36,7 @@ def described(entry: Entry, *, anonymous: bool = False) -> dict[str, Any]:
         "entry": entry.number,
         "at": exported["at"],
         "actor": private.get("name") or exported["actor"],
+        "named": bool(private.get("name")),
         "via": private.get("via", ""),
         "address": private.get("address", ""),
         "scope": facts["scope"],

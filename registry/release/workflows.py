@@ -11,7 +11,7 @@ from registry.core.scoring import METRICS
 from registry.experiments.versions import is_blank
 from registry.plans.models import PlanVersion
 from registry.runs.actions import storable
-from registry.runs.models import Kind, Run
+from registry.runs.models import Departure, Kind, Run
 
 Json = dict[str, Any]
 
@@ -82,8 +82,7 @@ def _workflow(
     if threshold is not None and task != Task.BINARY:
         raise InputError("Only a binary target has a decision threshold.", setting="threshold")
     built_in, settings = model in CANDIDATES and not fitted_elsewhere, storable(settings, "settings")
-    planned = loosely(model) in map(loosely, plan.choices["candidates"])
-    return {
+    workflow = {
         "model": model,
         "label": CANDIDATES[model].label if built_in else model,
         "built_in": built_in,
@@ -94,8 +93,23 @@ def _workflow(
         "features": plan.feature_sets[feature_set],
         "code_version": code_version,
         "run": run.number if run else None,
-        "exploratory": run.exploratory if run else not planned,
     }
+    return workflow | {"exploratory": _is_outside_plan(plan, workflow)}
+
+
+def _is_outside_plan(plan: PlanVersion, workflow: Json) -> bool:
+    """Typing out the settings of a run that broke the plan's budget does not bring it within the plan."""
+    same = [
+        run
+        for run in usable_runs(plan)
+        if all(_of_run(plan, run)[name] == workflow[name] for name in ("model", "settings", "feature_set"))
+        and run.workflow.seed == workflow["seed"]
+    ]
+    if any(not run.exploratory for run in same):
+        return False
+    is_named = loosely(workflow["model"]) in map(loosely, plan.choices["candidates"])
+    over_budget = any(Departure.OVER_BUDGET in run.all_departures for run in same)
+    return over_budget or not is_named or workflow["seed"] != plan.choices["seed"]
 
 
 def _numbered(plan: PlanVersion, number: int) -> Run:

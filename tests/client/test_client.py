@@ -13,9 +13,11 @@ from sklearn.model_selection import GridSearchCV, cross_validate
 from foldlock import Client
 from foldlock.client import FoldlockError, JobError, LockedError, connection, provenance
 from foldlock.client.answers import Audit
+from registry.experiments.actions import save_task_card
+from registry.reviews.actions import review
 from tests.stages.folds import reserve, save_folds
 from tests.stages.plans import freeze, ready
-from tests.stages.release import approve_release
+from tests.stages.release import approve_release, late_labelled
 from tests.stages.tables import decide
 from tests.team import plots
 
@@ -130,6 +132,31 @@ def test_with_a_frozen_plan_the_table_and_splits_are_the_pinned_ones(team, sign_
     experiment = sign_in()
     assert len(experiment.table()) == sum(len(validation) for _, validation in experiment.splits()) == 90
     assert len(experiment.table(version=team.version.number)) == 89
+
+
+def test_forward_splits_and_the_final_fit_leave_out_late_labels(team, sign_in):
+    save_task_card(**team.by(), based_on=1, changes={"claim": "future"})
+    ready(team, late_labelled())
+    experiment = sign_in()
+    table = experiment.table(in_time=True)
+    assert (len(table), len(experiment.table())) == (81, 90)
+    for train, validation in experiment.splits().split(table):
+        assert table["label_available_at"].iloc[train].max() <= table["date"].iloc[validation].min()
+
+
+def test_waiting_for_a_review_ends_with_the_reviewers_comment(team, sign_in, monkeypatch):
+    freeze(team)
+    experiment = sign_in()
+
+    def reject_meanwhile(notice):
+        proposal = team.experiment.proposals.open().get()
+        review(
+            actor=team.reviewer, proposal=proposal, outcome="rejected", checksum=proposal.checksum, comment="Too soon"
+        )
+
+    monkeypatch.setattr(experiment.api, "say", reject_meanwhile)
+    with pytest.raises(FoldlockError, match=r"was rejected\.\n- Too soon"):
+        experiment.request_labels("Curiosity", wait=True)
 
 
 def test_the_same_probabilities_in_any_order_get_the_stored_score(team, sign_in, request):

@@ -7,7 +7,7 @@ from registry.release.standing import Standing
 from tests.stages.folds import reserve, save_folds
 from tests.stages.plans import amend, freeze, ready
 from tests.stages.predictors import register_predictors
-from tests.stages.release import approve_release, call, fetch, guesses, score
+from tests.stages.release import approve_release, call, fetch, guesses, late_labelled, score
 from tests.stages.tables import decide
 from tests.team import Team, plots, work
 
@@ -88,11 +88,5 @@ def test_a_second_round_needs_its_own_plan_and_leaves_the_first_result(team):
 
 
 def test_a_refit_withholds_labels_that_came_after_the_test_began(db):
-    team, days = Team.gather(claim="future"), np.datetime64("2024-01-01") + np.arange(120)
-    table = [
-        {name: row[name] for name in row if name not in ("fold", "group")}
-        | {"date": str(day), "label_available_at": str(day + 10), "partition": "test" if at >= 90 else "development"}
-        for at, (row, day) in enumerate(zip(TABLE, days, strict=True))
-    ]
-    ready(team, table)
+    ready(team := Team.gather(claim="future"), late_labelled())
     assert score(team).content["training"] == {"rows": 81, "late_labels": 9}

@@ -153,6 +153,15 @@ def test_a_refit_takes_the_best_confirmatory_run_and_sends_no_row(team):
     assert [entry.facts["checksum"] for entry in accesses(team.experiment)] == [None]
 
 
+def test_a_model_from_outside_the_plan_is_marked_even_if_its_settings_are_typed_out(team):
+    freeze(team, candidates=["linear"], budget=1)
+    for alpha in (0, 1):
+        run_candidate(team, parameters={"alpha": alpha})
+    asked = [{"run": 1}, {"run": 2}, {"model": "linear", "settings": {"alpha": 1}}, {"model": "tree"}]
+    workflows = [requesting.request_release(**team.by(), reason="Best", **each).content["workflow"] for each in asked]
+    assert [workflow["exploratory"] for workflow in workflows] == [False, True, True, True]
+
+
 def test_the_contract_sets_rows_aside_at_scoring_and_two_rows_get_no_score(team):
     table = [row | {"target": -9999} if row in TEST[2:] else row for row in TABLE]
     ready(team, table, missing_codes=["-9999"])

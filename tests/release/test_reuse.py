@@ -138,6 +138,12 @@ def test_copied_rows_are_counted_whatever_their_columns_are_called(copied, kept)
     assert rows_in_common(test.rename_columns([f"x{name}" for name in kept]), seen) == copied
 
 
+def test_a_questionnaire_is_recognised_though_all_its_columns_hold_the_same_few_values():
+    answers = np.random.default_rng(0).integers(1, 4, (25, 900))
+    seen = pa.table({f"q{at}": column for at, column in enumerate(answers)})
+    assert rows_in_common(seen.slice(0, 200).rename_columns([f"x{at}" for at in range(25)]), seen) == 200
+
+
 def test_a_subgroup_of_one_row_cannot_be_worked_out_from_the_others():
     groups = [{"rows": rows, "model": 1.0, "baseline": 2.0} for rows in (40, 12)] + [{"rows": 1, "model": None}]
     (column,) = without_single_rows({"rows": 53, "subgroups": [{"groups": groups}]})["subgroups"]

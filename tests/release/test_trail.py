@@ -101,8 +101,8 @@ def test_the_trail_is_filtered_and_its_anonymous_copy_names_nobody(team):
     (row,) = csv.DictReader(io.StringIO(answer.content.decode()))
     assert (row["outcome"], row["purpose"], row["plan_version"]) == ("granted", "It did best", "1")
     anonymous = exports.accesses_csv(team.experiment, anonymous=True).decode()
-    assert str(team.analyst.id) in anonymous
-    assert not any(said in anonymous for said in ("It did best", "127.0.0.1", "token “"))
+    assert chain.entries(team.experiment.id).get(number=row["entry"]).as_json()["actor"] in anonymous
+    assert not any(said in anonymous for said in ("analyst,", "It did best", "127.0.0.1", "token “"))
 
 
 def test_each_freeze_release_and_score_has_a_receipt_that_exposes_a_shortened_history(team):

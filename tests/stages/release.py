@@ -1,11 +1,13 @@
 import csv
 import io
 
+import numpy as np
+
 from registry.plans.frozen import latest_plan
 from registry.release import requesting
 from registry.release.standing import Standing
 from tests.stages.plans import freeze
-from tests.team import as_file, work
+from tests.team import as_file, plots, work
 
 
 def approve_release(team, who="analyst", **workflow):
@@ -38,6 +40,16 @@ def guesses(table, value=30):
     """One prediction for each row of the table's test partition."""
     return [
         {"observation_id": row["observation_id"], "prediction": value} for row in table if row["partition"] == "test"
+    ]
+
+
+def late_labelled():
+    """A row a day, each labelled ten days later, with the last 30 as the test. Nine labels miss its start."""
+    days = np.datetime64("2024-01-01") + np.arange(120)
+    return [
+        {name: row[name] for name in row if name not in ("fold", "group")}
+        | {"date": str(day), "label_available_at": str(day + 10), "partition": "test" if at >= 90 else "development"}
+        for at, (row, day) in enumerate(zip(plots(), days, strict=True))
     ]
 
 

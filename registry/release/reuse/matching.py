@@ -50,15 +50,20 @@ def _comparable(table: pa.Table) -> pa.Table:
 
 
 def _views(test: pa.Table, seen: pa.Table) -> Iterator[tuple[Prints, Prints]]:
-    """Rows by the columns that share a name; and as bags of cells, which no renaming or reordering changes."""
-    theirs = {loosely(name): name for name in seen.column_names}
-    shared = [name for name in test.column_names if loosely(name) in theirs]
-    if len(shared) >= NAMED_SHARE * min(test.num_columns, seen.num_columns):
-        yield _in_order(test.select(shared)), _in_order(seen.select([theirs[loosely(name)] for name in shared]))
-    if test.num_columns != seen.num_columns:
-        ours, others = optimize.linear_sum_assignment(_overlap(test, seen), maximize=True)
-        test, seen = test.select(ours.tolist()), seen.select(others.tolist())
-    yield _as_bags(test), _as_bags(seen)
+    """Rows under each likely pairing of columns; and as bags of cells, for when columns are too alike to pair."""
+    ours, theirs = optimize.linear_sum_assignment(_overlap(test, seen), maximize=True)
+    by_values = tuple(zip(ours.tolist(), theirs.tolist(), strict=True))
+    by_place = tuple((place, place) for place in range(test.num_columns)) * (test.num_columns == seen.num_columns)
+    for pairs in filter(None, {by_values, by_place, _by_name(test, seen)}):
+        yield _in_order(test.select([at for at, _ in pairs])), _in_order(seen.select([at for _, at in pairs]))
+    yield _as_bags(test.select(ours.tolist())), _as_bags(seen.select(theirs.tolist()))
+
+
+def _by_name(test: pa.Table, seen: pa.Table) -> tuple[tuple[int, int], ...]:
+    theirs = {loosely(name): place for place, name in enumerate(seen.column_names)}
+    names = enumerate(map(loosely, test.column_names))
+    pairs = tuple((place, theirs[name]) for place, name in names if name in theirs)
+    return pairs if len(pairs) >= NAMED_SHARE * min(test.num_columns, seen.num_columns) else ()
 
 
 def _in_order(table: pa.Table) -> Prints:
