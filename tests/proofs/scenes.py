@@ -29,11 +29,12 @@ BY_SITE = {"left_keys": ["site"], "right_keys": ["site"], "relationship": "many-
 
 
 def untidy(table):
-    """The table with a column that no model uses, and on each side a blank target and a blank predictor."""
+    """The table with a column that no model uses, and on each side two blanks and a misspelt category."""
     table = [row | {"remark": f"visit {number % 7}"} for number, row in enumerate(table)]
     for side in ("development", "test"):
-        first, second, *_ = (row for row in table if row["partition"] == side)
+        first, second, *_, last = (row for row in table if row["partition"] == side)
         first["target"] = second["slope"] = ""
+        last["soil"] = last["soil"].upper()
     return table
 
 
