@@ -19,6 +19,8 @@ def audit_step(experiment: Experiment) -> Step:
     if not experiment.table_versions.exists():
         return Step(title=title, url=url, blockers=[Blocker("There is no table to audit yet.", url)], needs="a table")
     waiting = open_decisions(experiment, (*DECISION_KINDS, ACCEPTANCE))
+    # Asked first: a job that ended between the two questions would otherwise look like one that had stalled.
+    job = running_job(experiment)
     if not (audit := status.current_audit(experiment)):
         running = Blocker("The audit is running.", url, Move.FOLDLOCK)
         stalled = Blocker("The audit of the latest changes did not finish. Run it again.", url)
@@ -26,7 +28,7 @@ def audit_step(experiment: Experiment) -> Step:
             title=title,
             url=url,
             summary="Out of date.",
-            blockers=[running if running_job(experiment) else stalled, *waiting],
+            blockers=[running if job else stalled, *waiting],
         )
     summary = f"Audit {audit.number}: {len(audit.report['passed'])} checks passed."
     return Step(title=title, url=url, summary=summary, blockers=[*_faults(audit, url), *waiting])

@@ -40,7 +40,7 @@ REPAIRS_MATCHED = 100
 
 @experiment_page()
 def findings(request: PageRequest, experiment: Experiment) -> HttpResponse:
-    audit, job = status.latest_audit(experiment), running_job(experiment)
+    job, audit = running_job(experiment), status.latest_audit(experiment)
     if "onward" in request.GET and audit and not audit.findings.exists() and not audit.report["crashed"]:
         messages.success(request, "The table is stored, and its first audit found nothing to repair.")
         return redirect(next_step(experiment))

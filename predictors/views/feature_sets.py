@@ -74,9 +74,9 @@ def _save(request: PageRequest, form: FeatureSetForm, current: FeatureSet, *, fi
     name = revision["changes"].pop("name", current.name)
     saved = actions.save_feature_set(actor=request.user, experiment=request.experiment, name=name, **revision)
     messages.success(request, f"Saved the feature set “{saved}”.")
-    return (
-        redirect(next_step(request.experiment)) if first else redirect("predictors:feature-sets", request.experiment.id)
-    )
+    if first:
+        return redirect(next_step(request.experiment))
+    return redirect("predictors:feature-sets", request.experiment.id)
 
 
 @experiment_page(May.WRITE)

@@ -97,7 +97,7 @@ class ReserveForm(SettingsForm):
             ("holdout", "One validation part, a quarter of them (as in 60/20/20)"),
             ("later", "I will design the folds myself"),
         ],
-        help_text="This you can change afterwards.",
+        help_text="You can change this afterwards.",
     )
 
     PROMINENT = ("strategy", "percent", "start", "column", "units", "validation")

@@ -31,6 +31,12 @@ function uploadWithProgress(form) {
   button.disabled = true;
 }
 
+// On a phone the menus scroll sideways, and the present page may lie beyond the edge.
+for (const current of document.querySelectorAll("nav [aria-current]")) {
+  const strip = current.closest("ul, nav");
+  strip.scrollLeft = current.offsetLeft - strip.clientWidth / 2;
+}
+
 showLocalTimes(document);
 document.addEventListener("htmx:load", (event) => showLocalTimes(event.target));
 
@@ -47,6 +53,14 @@ document.addEventListener("submit", (event) => {
   } else if ("upload" in form.dataset) {
     event.preventDefault();
     uploadWithProgress(form);
+  }
+});
+
+// A link that is dressed as a button answers the space bar like one.
+document.addEventListener("keydown", (event) => {
+  if (event.key === " " && event.target.matches("a[role=button]")) {
+    event.preventDefault();
+    event.target.click();
   }
 });
 
