@@ -3,9 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from django.urls import reverse
 
-from registry.core.table import Side
+from registry.core.table import ID, KEY, Side
+from registry.experiments.models import Experiment
 from registry.jobs.actions import enqueue
 from registry.reviews.kinds import Kind
 from registry.reviews.models import Proposal, Review
@@ -83,9 +86,19 @@ def _unseal_everything(review: Review) -> None:
     experiment = review.proposal.experiment
     for round in experiment.rounds.exclude(state__in=[State.UNRESERVED, State.SPENT]):
         rounds.advance(actor=review.reviewer, round=round, to=State.SPENT)
-    table = rows.open_cells(experiment, versions.require_table(experiment).file)
+    table = _every_row_ever(experiment)
     if (draft := sides.draft(experiment, table, np.full(table.num_rows, Side.DEVELOPMENT))).development:
         rounds.place(actor=review.reviewer, experiment=experiment, draft=draft)
+
+
+def _every_row_ever(experiment: Experiment) -> pa.Table:
+    """Keys and IDs. A row that has left the table showed its open columns while it was there, and may return."""
+    latest = {version.setup_id: version.file for version in experiment.table_versions.only("setup", "file")}
+    found = pa.table({KEY: pa.array([], pa.int64()), ID: pa.array([], pa.string())})
+    for file in reversed(latest.values()):
+        table = rows.open_cells(experiment, file).select([KEY, ID]).cast(found.schema)
+        found = pa.concat_tables([found, table.filter(pc.invert(pc.is_in(table[KEY], found[KEY].combine_chunks())))])
+    return found
 
 
 def _rows_of(proposal: Proposal, version: TableVersion, may: dict[str, bool]) -> dict[str, Any]:

@@ -95,6 +95,18 @@ def test_a_lag_joined_from_a_file_with_no_ids_brings_no_sealed_label(team, looku
     assert [development(team)[name]["target_right"] for name in ("D4", "D6", "D7")] == expected
 
 
+def test_rows_whose_label_was_on_show_cannot_leave_and_come_back_as_a_test(team):
+    table = plots()
+    team.upload(table, roles={"target": "slope", "source_keys": ["target"]})
+    team.upload(table[:90])
+    sources.request_change(**team.by(), wanted={"roles": {"target": "target"}})
+    work()
+    team.approve(team.experiment.proposals.get())
+    assert "Exposure is permanent" in error_of(team.upload(table[90:], purpose="test"))
+    team.upload(table)
+    assert sides(team) == [120, 0, 0]
+
+
 def test_the_time_at_which_a_label_matures_is_a_label(team):
     team.describe(maturity=30)
     team.upload()

@@ -68,17 +68,17 @@ def _match_the_rest(at: np.ndarray, old: pa.Table, new: pa.Table, shared: dict[s
 
     `shared` holds no label, or which rows were recognised would confirm a guess at one.
     """
-    if (at >= 0).all():
+    if (at >= 0).all() or np.isin(np.arange(old.num_rows), at).all():
         return
-    anyone = np.ones(old.num_rows, bool)
-    tries = [(list(shared), anyone)]
+    tries = [(list(shared), np.ones(old.num_rows, bool))]
     if roles.id and shared.keys() >= set(roles.id):
         ids = observation_ids(old, roles)
         unclear = missing(ids) | ~_is_single(hash_text(ids))
         tries += [([name for name in shared if name not in roles.id], unclear), (list(roles.id), ~missing(ids))]
     for columns, eligible in tries:
         ours, theirs = np.setdiff1d(np.flatnonzero(eligible), at), np.flatnonzero(at < 0)
-        was, now = hash_rows(old, columns)[ours], hash_rows(new, map(shared.__getitem__, columns))[theirs]
+        was = hash_rows(old.take(from_numpy(ours)), columns)
+        now = hash_rows(new.take(from_numpy(theirs)), [shared[name] for name in columns])
         ours, was = ours[single := _is_single(was)], was[single]
         if columns and len(ours):
             found = _find(now, was)
