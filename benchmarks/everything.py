@@ -1,0 +1,145 @@
+"""Each feature through each interface, on a small and a large table: python -m benchmarks.everything"""
+
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks import pages
+from benchmarks.path import Walk
+from benchmarks.site import Site, finish, upload
+from benchmarks.tables import Shape, clean_table, thirty_columns, write_csv
+from benchmarks.timing import bare_read, compare, foldlock, markdown, run_once
+from foldlock import Client
+
+SMALL = 2_000
+AUDIT = "`foldlock audit`"
+SLOWEST_LISTED = 6
+
+
+@dataclass
+class Measured:
+    seconds: dict[str, float] = field(default_factory=dict)
+    #: For each call of the client, its seconds and those of the bare HTTP request.
+    client: dict[str, tuple[float, float]] = field(default_factory=dict)
+    answers: dict[str, pages.Answer] = field(default_factory=dict)
+    #: The home page's milliseconds while the steps ran.
+    meanwhile: list[float] = field(default_factory=list)
+
+
+def whole_path(rows: int, seed: int) -> Measured:
+    with Site() as site:
+        path = write_csv(clean_table(thirty_columns(rows), seed), site.folder / "table.csv")
+        measured, walk = Measured(_commands(path)), Walk(site)
+        browser = pages.browser(site, "owner")
+        with pages.watching(browser, f"/{walk.experiment}/") as measured.meanwhile:
+            walk.prepare(path, rows)
+            walk.freeze()
+            walk.model()
+            walk.score()
+            walk.package(package := site.folder / "evidence.zip")
+        measured.seconds |= walk.seconds | {"`foldlock verify`": run_once(foldlock("verify", package)).seconds}
+        measured.answers = pages.crawl(browser, walk.experiment) | pages.api_reads(walk.analyst, walk.experiment)
+        measured.client = _client_calls(site, walk)
+    return measured
+
+
+def crowded(predictors: int, reviews: int, seed: int) -> dict[str, pages.Answer]:
+    """Pages with a long register and a full inbox behind them."""
+    with Site() as site:
+        walk = Walk(site)
+        table = clean_table(Shape(rows=max(SMALL, reviews), measures=predictors, categories=0), seed)
+        finish(walk.analyst, upload(walk.analyst, walk.experiment, write_csv(table, site.folder / "wide.csv")))
+        walk.post("final-test/reserve/", strategy="imported")
+        walk.vouch_for([f"m{place}" for place in range(predictors)])
+        for key in range(1, reviews + 1):
+            walk.post("decisions/", action="exclude", keys=[key], reason="outside_domain", evidence="Flood")
+        walk.settle()
+        inbox = pages.time_get(pages.browser(site, "reviewer"), "/inbox/")[1]
+        return pages.crawl(pages.browser(site, "owner"), walk.experiment) | {"/inbox/": inbox}
+
+
+def _commands(path: Path) -> dict[str, float]:
+    commands = {
+        "Import pandas and read the file": bare_read(path),
+        AUDIT: foldlock("audit", path, "--format", "json"),
+        "`foldlock split`": foldlock("split", path, "--strategy", "group", "--out", path.with_name("folds.csv")),
+    }
+    return {name: timing.seconds for name, timing in zip(commands, compare(list(commands.values())), strict=True)}
+
+
+def _client_calls(site: Site, walk: Walk) -> dict[str, tuple[float, float]]:
+    def experiment():  # noqa: ANN202  (a fresh one each time, so that nothing is cached)
+        return Client(site.url, site.token("owner")).experiment(walk.experiment.split("/")[1])
+
+    release = f"{walk.experiment}/final-test/release/"
+    pairs: dict[str, tuple[Callable[..., object], Callable[[], object]]] = {
+        "table()": (lambda client: client.table(), lambda: walk.get("table/")),
+        "test_predictors()": (
+            lambda client: client.test_predictors(),
+            lambda: walk.analyst.post(release, json={"scope": "predictors"}).raise_for_status(),
+        ),
+    }
+    found = {}
+    for name, (call, bare) in pairs.items():
+        rounds = []
+        for client in (experiment() for _ in range(3)):
+            with walk.timed("client"):
+                call(client)
+            with walk.timed("bare"):
+                bare()
+            rounds.append((walk.seconds.pop("client"), walk.seconds.pop("bare")))
+        found[name] = (statistics.median(own for own, _ in rounds), statistics.median(bare for _, bare in rounds))
+    return found
+
+
+def _steps_table(small: Measured, large: Measured, rows: int) -> str:
+    def cell(measured: Measured, step: str) -> str:
+        return f"{measured.seconds[step]:.2f} s ({measured.seconds[step] / measured.seconds[AUDIT]:.1f}×)"
+
+    lines = [(step, cell(small, step), cell(large, step)) for step in large.seconds]
+    return markdown(["Work (against `foldlock audit` of the same file)", f"{SMALL:,} rows", f"{rows:,} rows"], lines)
+
+
+def _pages_table(settings: dict[str, dict[str, pages.Answer]]) -> str:
+    lines = []
+    for setting, answers in settings.items():
+        slowest = sorted(answers, key=lambda kind: -answers[kind].later)[:SLOWEST_LISTED]
+        coldest = sorted(answers, key=lambda kind: -answers[kind].first)[:SLOWEST_LISTED]
+        lines.append(
+            (
+                setting,
+                len(answers),
+                f"{statistics.median(answer.later for answer in answers.values()):.0f}",
+                ", ".join(f"`{kind}` {answers[kind].later:.0f}" for kind in slowest),
+                ", ".join(f"`{kind}` {answers[kind].first:.0f}" for kind in coldest),
+            )
+        )
+    return markdown(["Behind the pages", "Kinds of page", "Median, ms", "Slowest, ms", "Slowest first view, ms"], lines)
+
+
+@click.command()
+@click.option("--rows", default=1_000_000, help="Of the large table.")
+@click.option("--seed", default=0)
+@click.option("--predictors", default=500)
+@click.option("--reviews", default=1_000)
+def main(rows: int, seed: int, predictors: int, reviews: int) -> None:
+    small, large = whole_path(SMALL, seed), whole_path(rows, seed)
+    click.echo(_steps_table(small, large, rows) + "\n")
+    median, high = np.percentile(large.meanwhile, [50, 95])
+    click.echo(f"The home page during the large table's steps: median {median:.0f} ms, 95% within {high:.0f} ms.\n")
+    calls = [(name, f"{own:.2f}", f"{bare:.2f}", f"{own / bare:.2f}×") for name, (own, bare) in large.client.items()]
+    click.echo(markdown(["Client call, large table", "Seconds", "Its API call alone", "Ratio"], calls) + "\n")
+    behind = {f"{SMALL:,} rows": small.answers, f"{rows:,} rows": large.answers}
+    click.echo(
+        _pages_table(
+            behind | {f"{predictors} predictors, {reviews:,} open reviews": crowded(predictors, reviews, seed)}
+        )
+    )
+
+
+if __name__ == "__main__":
+    main()
