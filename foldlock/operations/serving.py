@@ -52,7 +52,7 @@ def create_server(listener: socket.socket) -> Any:
 
 def _load_charts() -> None:
     """The first chart takes a second, which no page should have to wait for."""
-    charts.histogram("Warming up", [0, 1], [1])
+    charts.histogram("Warming up", [0, 1], [1]).drawing()
 
 
 class Refusal:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -93,3 +94,12 @@ def test_a_viewer_sees_scores_but_no_residuals(team):
 def test_pages_say_what_comes_first(team):
     for name in ("runs:runs", "runs:ladder"):
         assert "Runs need a table" in team.pages().get(team.url(name)).text
+
+
+def test_a_page_leaves_each_chart_to_a_request_of_its_own(team):
+    freeze(team)
+    url = team.url("runs:run", run_candidate(team).number)
+    first, *_ = waiting = re.findall(r'id="(chart-\w+)" class="undrawn"', team.pages().get(url).text)
+    drawn = team.pages().get(url, headers={"HX-Request": "true", "HX-Trigger": first}).text
+    assert len(waiting) > 1
+    assert (drawn.count("<svg"), f'id="{first}"><svg' in drawn) == (1, True)

@@ -5,9 +5,10 @@ import json
 import math
 import threading
 import warnings
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from registry.core.charts.inline import INK, as_inline
@@ -48,18 +49,28 @@ _STYLE = {
 }
 _DRAWING = threading.Lock()
 
+Drawing = Callable[[], str]
+
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    #: Safe to put in a page as it is. Everything else here is plain text.
-    svg: str
+    drawing: Drawing
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
+    @property
+    def svg(self) -> str:
+        """Drawn when first asked for. Safe to put in a page as it is; everything else here is plain text."""
+        return self.drawing()
 
-def chart(title: str, svg: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Chart:
-    return Chart(title, svg, tuple(header), tuple(tuple(map(cell_text, row)) for row in rows))
+    @property
+    def element_id(self) -> str:
+        return f"chart-{zlib.crc32(repr((self.title, self.rows)).encode()):08x}"
+
+
+def chart(title: str, drawing: Drawing, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Chart:
+    return Chart(title, drawing, tuple(header), tuple(tuple(map(cell_text, row)) for row in rows))
 
 
 def cell_text(value: Any) -> str:
@@ -95,9 +106,9 @@ def label_axes(axes: "Axes", x_label: str, y_label: str) -> None:
     axes.set(xlabel=short(x_label, 60), ylabel=short(y_label, 36))
 
 
-def draw(painter: Callable[..., None], title: str, height: float, **content: Any) -> str:
-    """The SVG that `painter(axes, **content)` makes. Content goes through JSON, which is also the cache's key."""
-    return _draw(painter, title, height, json.dumps(content, default=lambda array: array.tolist()))
+def draw(painter: Callable[..., None], title: str, height: float, **content: Any) -> Drawing:
+    """What `painter(axes, **content)` will make. Content goes through JSON, which is also the cache's key."""
+    return partial(_draw, painter, title, height, json.dumps(content, default=lambda array: array.tolist()))
 
 
 @lru_cache(maxsize=256)

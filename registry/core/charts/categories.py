@@ -52,7 +52,7 @@ def bars(
     """A bar for each label in each series; several series stand side by side unless `stacked`."""
     title, drawn = _title_for(title, len(labels)), list(labels[:MOST_DRAWN])
     thickness = 0.26 if stacked else 0.1 + 0.16 * len(series)
-    svg = draw(
+    drawing = draw(
         _paint_bars,
         title,
         0.95 + thickness * len(drawn) if horizontal else 2.8,
@@ -62,7 +62,7 @@ def bars(
         stacked=stacked,
         horizontal=horizontal,
     )
-    return chart(title, svg, [label_name or "Name", *series], list(zip(labels, *series.values(), strict=True)))
+    return chart(title, drawing, [label_name or "Name", *series], list(zip(labels, *series.values(), strict=True)))
 
 
 def grid(
@@ -78,7 +78,7 @@ def grid(
     """A heat map, deeper where `values[row][column]` is larger. With `percent`, values are shares of 1."""
     title = _title_for(title, max(len(rows), len(columns)))
     texts = [[f"{value:.0%}" if percent and _known(value) else cell_text(value) for value in row] for row in values]
-    svg = draw(
+    drawing = draw(
         _paint_grid,
         title,
         1.2 + 0.3 * min(len(rows), MOST_DRAWN),
@@ -89,7 +89,7 @@ def grid(
         names=(column_name, row_name),
         deepest=1 if percent else None,
     )
-    return chart(title, svg, [row_name or "Name", *columns], [[r, *t] for r, t in zip(rows, texts, strict=True)])
+    return chart(title, drawing, [row_name or "Name", *columns], [[r, *t] for r, t in zip(rows, texts, strict=True)])
 
 
 def intervals(
@@ -97,8 +97,10 @@ def intervals(
 ) -> Chart:
     """A dot and whisker for each estimate, the marked ones highlighted, with a dashed line at `reference`."""
     title, drawn = _title_for(title, len(estimates)), estimates[:MOST_DRAWN]
-    svg = draw(_paint_intervals, title, 0.7 + 0.42 * len(drawn), rows=drawn, value_name=value_name, reference=reference)
-    return chart(title, svg, ["Name", value_name, "From", "To"], [estimate[:4] for estimate in estimates])
+    drawing = draw(
+        _paint_intervals, title, 0.7 + 0.42 * len(drawn), rows=drawn, value_name=value_name, reference=reference
+    )
+    return chart(title, drawing, ["Name", value_name, "From", "To"], [estimate[:4] for estimate in estimates])
 
 
 def _title_for(title: str, count: int) -> str:

@@ -40,7 +40,7 @@ def points(
     """
     pairs = {name: _finite_pairs(x, y) for name, (x, y) in series.items()}
     step = 1 + sum(map(len, pairs.values())) // (MOST_POINTS + 1)
-    svg = draw(
+    drawing = draw(
         _paint_points,
         title,
         4.0 if same_scale else 3.2,
@@ -50,7 +50,7 @@ def points(
         reference=reference,
     )
     header = ["Series", "Points", f"Least {x_name}", f"Least {y_name}", f"Greatest {x_name}", f"Greatest {y_name}"]
-    return chart(title, svg, header, [[n, len(xy), *xy.min(0), *xy.max(0)] for n, xy in pairs.items() if len(xy)])
+    return chart(title, drawing, header, [[n, len(xy), *xy.min(0), *xy.max(0)] for n, xy in pairs.items() if len(xy)])
 
 
 def spans(title: str, parts: Sequence[Span], *, axis_name: str = "", row_name: str = "") -> Chart:
@@ -58,17 +58,17 @@ def spans(title: str, parts: Sequence[Span], *, axis_name: str = "", row_name: s
     drawn = [(part.row, part.series, _position(part.start), _position(part.end)) for part in parts]
     dated = any(isinstance(part.start, datetime) for part in parts)
     height = 1.0 + 0.3 * min(len({part.row for part in parts}), 40)
-    svg = draw(_paint_spans, title, height, parts=drawn, dated=dated, axis_name=axis_name)
+    drawing = draw(_paint_spans, title, height, parts=drawn, dated=dated, axis_name=axis_name)
     rows = [(part.row, part.series, _moment(part.start), _moment(part.end)) for part in parts]
-    return chart(title, svg, [row_name or "Name", "Part", "From", "To"], rows)
+    return chart(title, drawing, [row_name or "Name", "Part", "From", "To"], rows)
 
 
 def histogram(
     title: str, edges: Sequence[float], counts: Sequence[int], *, value_name: str = "", count_name: str = "Rows"
 ) -> Chart:
     """Counts between edges, as `numpy.histogram` gives them."""
-    svg = draw(_paint_histogram, title, 2.3, edges=edges, counts=counts, names=(value_name, count_name))
-    return chart(title, svg, ["From", "To", count_name], list(zip(edges[:-1], edges[1:], counts, strict=True)))
+    drawing = draw(_paint_histogram, title, 2.3, edges=edges, counts=counts, names=(value_name, count_name))
+    return chart(title, drawing, ["From", "To", count_name], list(zip(edges[:-1], edges[1:], counts, strict=True)))
 
 
 def _finite_pairs(x: ArrayLike, y: ArrayLike) -> np.ndarray:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -58,6 +58,18 @@ def short(checksum: str) -> str:
 @register.filter
 def lookup(mapping: Any, key: Any) -> Any:
     return mapping.get(key)
+
+
+@register.filter
+def options(groups: list[tuple[str | None, list[dict[str, Any]], int]]) -> str:
+    """The inside of a `<select>`, from its widget's `optgroups`."""
+
+    def of_group(name: str | None, choices: list[dict[str, Any]]) -> str:
+        parts = ((choice["value"], " selected" * choice["selected"], choice["label"]) for choice in choices)
+        listed = format_html_join("", '<option value="{}"{}>{}</option>', parts)
+        return format_html('<optgroup label="{}">{}</optgroup>', name, listed) if name else listed
+
+    return format_html_join("", "{}", ((of_group(name, choices),) for name, choices, _ in groups))
 
 
 @register.inclusion_tag("partials/nav_link.html", takes_context=True)
