@@ -1,5 +1,6 @@
 """The database itself keeps the record, whatever SQL is sent to it."""
 
+import pytest
 from django.apps import apps
 from django.db import IntegrityError, connection, transaction
 
@@ -36,3 +37,10 @@ def test_no_protected_record_can_be_changed_or_removed(team):
     protected = [model for model in apps.get_models() if issubclass(model, AppendOnly)]
     assert [model for model in protected if not model.objects.exists()] == []
     assert [change for model in protected for change in changes_to(model) if not is_refused(change)] == []
+
+
+@pytest.mark.parametrize("change", ["state = 'sealed'", "state = 'unreserved'", "state = 'other'", "number = 2"])
+def test_a_round_cannot_be_taken_back(team, change):
+    team.experiment.rounds.create(state="spent")
+    with pytest.raises(IntegrityError, match="only advances"), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"UPDATE seal_round SET {change}")
