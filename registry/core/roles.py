@@ -140,7 +140,8 @@ class HeaderIndex:
             return found
         close = difflib.get_close_matches(name, self._exact, n=1)
         hint = f" Did you mean “{close[0]}”?" if close else ""
-        raise InputError(f"The table has no column “{name}”, which was named as {setting}.{hint}", setting=setting)
+        purpose = setting.replace("_", " ")
+        raise InputError(f"The table has no column “{name}”, which was named as {purpose}.{hint}", setting=setting)
 
 
 def loosely(name: str) -> str:

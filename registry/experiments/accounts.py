@@ -28,7 +28,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return user
 
     def get_signup_redirect_url(self, request: HttpRequest) -> str:
-        joined = Membership.objects.filter(user_id=request.user.pk).first()
+        joined = Membership.objects.filter(user_id=str(request.user.pk)).first()
         return joined.experiment.get_absolute_url() if joined else reverse("experiments:new")
 
 

@@ -4,8 +4,6 @@ import numpy as np
 
 from registry.core.writing import csv_bytes
 
-MOST_SCREENS, MOST_FIELDS = 12, 15
-
 
 def seedlings(rows=400):
     rng = np.random.default_rng(4)
@@ -28,8 +26,9 @@ def test_a_student_gets_from_a_file_to_a_report_in_few_screens_and_fields(sign_i
     compare_and_test(student)
 
     student.reads("The final test was scored once, under a plan frozen beforehand").reads("Development took 5 runs")
-    assert len(student.screens) == 11 <= MOST_SCREENS, student.screens
-    assert len(student.answers) == 15 <= MOST_FIELDS, student.answers
+    # The limits are 12 screens, of which signing up takes one, and 15 fields about the experiment.
+    assert len(student.screens) == 11, student.screens
+    assert len(student.answers) == 15, student.answers
 
 
 def describe_and_upload(student):

@@ -12,7 +12,7 @@ LIVE_INPUTS = "trunk_girth_cm,blossom_cover,soil_moisture_pct,rootstock\n" + "".
 
 def test_two_people_take_the_sample_to_a_verified_package(sign_in, tmp_path):
     analyst, reviewer = sign_in("analyst"), sign_in("reviewer")
-    analyst.follows("Apple yield").sees("Apple yield").pictures("home", "body", 700)
+    analyst.follows("Apple yield").sees("Apple yield").pictures("home", "body", 1030)
     repair(analyst, reviewer)
     freeze(analyst, reviewer)
     amend(analyst, reviewer)
@@ -46,7 +46,7 @@ def repair(analyst, reviewer):
     analyst.fills({"Status": "rejected", "Reason for the status": "Crates are counted at the harvest."})
     analyst.presses("Save the predictor").reads("Saved")
 
-    reviewer.follows("Inbox").follows("Exclude 3 rows").sees("Exclude 3 rows").pictures("review", height=560)
+    reviewer.follows("Inbox").follows("Exclude 3 rows").sees("Exclude 3 rows").pictures("review", height=610)
     reviewer.follows("Inbox").sees("Inbox").ticks("Tick all").presses("Approve").reads("You approved 4 proposals")
 
 

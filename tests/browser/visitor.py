@@ -88,7 +88,7 @@ class Visitor:
             bottom = box["y"] + min(box["height"], height)
             cut = whole.crop((box["x"] - margin, box["y"] - margin, box["x"] + box["width"] + margin, bottom + margin))
             PICTURES.mkdir(exist_ok=True)
-            cut.quantize(128, Image.Quantize.MAXCOVERAGE).save(PICTURES / f"{name}.png", optimize=True)
+            cut.quantize().save(PICTURES / f"{name}.png", optimize=True)
         return self
 
     def _arrives(self, path):

@@ -94,3 +94,9 @@ def test_two_ledgers_share_no_id_for_the_same_person(team):
     first, second = people_in(team.experiment), people_in(Team.gather(title="Another").experiment)
     assert len(first) == 4
     assert not first & second
+
+
+def test_an_invited_newcomer_lands_in_the_experiment(team, client):
+    client.get(reverse("experiments:join", args=[members.invite(**team.by("owner"), role="viewer")[1]]))
+    answers = {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
+    assert client.post(reverse("account_signup"), answers).url == team.url("evidence:home")

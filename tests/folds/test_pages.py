@@ -69,3 +69,10 @@ def test_one_screen_previews_and_reserves_the_test_and_saves_the_folds(request, 
     page.get_by_role("button", name="Reserve the final test").click()
     expect(page.get_by_text("30 rows were reserved")).to_be_visible(timeout=20_000)
     assert "Whole groups; 5 folds." in team.pages().get(team.url("folds:folds")).text
+
+
+def test_someone_sent_to_replace_the_tables_own_folds_is_not_offered_them_again(team):
+    team.upload()
+    reserve(team)
+    offered = [team.pages().get(team.url("folds:design") + query).context["form"] for query in ("", "?afresh")]
+    assert [form["strategy"].value() for form in offered] == ["imported", ""]
