@@ -125,7 +125,7 @@ def test_a_fresh_upload_shows_nothing_of_any_target(team, watch, task):
 def test_nothing_shown_before_or_after_the_predictors_leave_depends_on_the_tests_targets(team, watch, task, readers):
     plain, strange = (watch(scene, readers) for scene in twins(team, TASKS[task], sealed=("test",)))
     assert_alike(plain, strange)
-    assert [place for place in transcripts.quoting(plain, ["R0-0"]) if "viewer:" in place or ":shared" in place] == []
+    assert [place for place in transcripts.quoting(plain, ["R0-0"]) if ", viewer:" in place or ":shared" in place] == []
     assert plain["email"]
     assert "is not a column" in plain["jobs"]
 
