@@ -22,6 +22,7 @@ def undone():
         yield
     finally:
         transaction.savepoint_rollback(savepoint)
+        transaction.savepoint_commit(savepoint)
 
 
 def rewind_sequences():

@@ -104,4 +104,4 @@ def test_the_honest_way_on_gives_a_second_result_that_says_it_is_one(team, first
     amend(team)
     assert (score(team).round.number, FinalResult.objects.count()) == (2, 2)
     assert "This is attempt 2" in verdict(team)["headline"]
-    assert "No reuse of test rows was detected" in verdict(team)["paragraph"]
+    assert (verdict(team)["tone"], "Reuse detected" in verdict(team)["paragraph"]) == ("warning", False)
