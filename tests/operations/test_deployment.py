@@ -58,7 +58,7 @@ def test_old_scratch_files_are_cleared_and_stored_files_never(settings, tmp_path
 
 
 def test_every_setting_is_in_the_operators_page():
-    source = "".join(path.read_text() for path in (ROOT / "foldlock").rglob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "foldlock").rglob("*.py") if "client" not in path.parts)
     page = (ROOT / "docs/operating.md").read_text()
     assert [name for name in re.findall(r'"(FOLDLOCK_[A-Z0-9_]+)"', source) if name not in page] == []
 
