@@ -114,3 +114,11 @@ def test_a_profile_comes_from_development_rows(team):
     assert team.api().get(team.url("api:audit:profile"), {"column": "ndvi"}).status_code == 409
     seal_as_marked(team)
     assert team.api().get(team.url("api:audit:profile"), {"column": "ndvi"}).json()["count"] == 90
+
+
+@pytest.mark.parametrize(("binary", "positive"), [(True, "facility"), (False, "1")])
+def test_a_target_that_no_model_could_use_is_an_error(team, binary, positive):
+    team.describe(type="binary", positive_class=positive)
+    team.upload(plots(binary=binary))
+    seal_as_marked(team)
+    assert "target-mismatch" in findings(team)

@@ -7,28 +7,47 @@ from audit.checks.frame import Column
 from audit.checks.subject import Subject
 from audit.checks.wording import counted, named
 from registry.core.arrays import numbers
-from registry.core.derivation import DURATION, derive, durations
+from registry.core.claims import Task
+from registry.core.derivation import DURATION, Derivation, derive, durations
 from registry.core.errors import InputError
 from registry.core.reading.booleans import TRUTH
 from registry.core.roles import HeaderIndex, loosely
+from registry.core.scoring.target import Target
 
 
 @check(
     "target-mismatch",
     Severity.ERROR,
-    title="The target disagrees with its derivation",
-    sees="Rows whose target is not what the declared derivation gives, beyond rounding; rows with a target although "
-    "the outcome is unknown; and durations that end before they start.",
+    title="The target disagrees with its contract",
+    sees="A target that is not of its declared type, or lacks its declared positive class; rows whose target is not "
+    "what the declared derivation gives, beyond rounding; rows with a target although the outcome is unknown; and "
+    "durations that end before they start.",
     harm="The model is taught, and scored on, something other than what was registered. An unfinished case "
     "that counts as a zero is the usual way.",
-    repair="Derive the target in Foldlock, correct the cells, or exclude the rows.",
+    repair="Mend the target contract, derive the target in Foldlock, correct the cells, or exclude the rows.",
     false_alarm="The derivation states the wrong unit, or the wrong side for a tie.",
     remedies=("correct", "exclude", "contract"),
 )
 def target_mismatch(subject: Subject) -> Faults:
-    derivation = subject.design.derivation
-    if derivation is None:
-        raise NeedsError("a declared derivation of the target")
+    task, derivation = subject.design.task, subject.design.derivation
+    if not (task or derivation):
+        raise NeedsError("a declared type or derivation of the target")
+    if task:
+        yield from _against_type(subject, task)
+    if derivation:
+        yield from _against_derivation(subject, derivation)
+
+
+def _against_type(subject: Subject, task: Task) -> Faults:
+    """Asks what every model and score will ask, so that a plan is never frozen on a target that they refuse."""
+    name, count = subject.roles.target, len(subject.unsealed)
+    try:
+        Target.of(subject.visible_table([name])[name], task, positive=subject.design.positive_class)
+    except InputError as error:
+        yield Fault(message=f"The contract does not fit {named([name])}. {error.message}", columns=[name], count=count)
+
+
+def _against_derivation(subject: Subject, derivation: Derivation) -> Faults:
     rows, target = subject.unsealed, subject.unsealed[subject.roles.target]
     sources = [name for name in map(HeaderIndex(list(rows.names)).find, derivation.columns) if name]
     table = subject.visible_table([target.name, *sources])

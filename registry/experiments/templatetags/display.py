@@ -8,6 +8,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from registry.core import scoring
 from registry.experiments.versions import is_blank
 
 register = template.Library()
@@ -38,11 +39,10 @@ def stated(value: Any) -> Any:
 
 
 @register.filter
-def figure(value: float | None) -> str:
-    """A measured number, to about four significant digits."""
-    if value is None:
-        return "undefined"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+def figure(value: float | None, metric: str = "") -> str:
+    """A score, to the digits of the sentences stored with it. A metric that has no unit needs only four decimals."""
+    has_no_unit = metric in scoring.METRICS and not scoring.METRICS[metric].in_target_unit
+    return scoring.figure(round(value, 4) if value and has_no_unit else value)
 
 
 @register.filter
