@@ -7,7 +7,10 @@ class FoldlockConfig(AppConfig):
 
     def ready(self) -> None:
         # Not in `__init__`, so that the client and the commands for local files load without Celery.
-        import foldlock.celery  # noqa: F401
+        import foldlock.celery
+
+        # So that the history page has words for them.
+        import foldlock.operations.events  # noqa: F401
         from foldlock.operations import outages
 
         got_request_exception.connect(outages.remember)

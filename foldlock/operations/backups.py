@@ -16,16 +16,14 @@ from django.db import DataError, IntegrityError, transaction
 from django.utils import timezone
 
 from foldlock.operations import database, home, integrity, records
+from foldlock.operations.events import RESTORED
 from foldlock.operations.storage import FOLDERS, stored_names
 from foldlock.operations.writing import replacing
 from registry.core.errors import InputError
-from registry.experiments.acting import Event
 from registry.experiments.models import Experiment
 from registry.seal.files import Store, scratch
 
 FORMAT = "foldlock-backup-1"
-
-RESTORED = Event("installation.restored", "restored this installation from a backup made at {backup_made_at}")
 
 
 def back_up(path: Path) -> None:
