@@ -1,5 +1,6 @@
 """The web server."""
 
+import gc
 import shutil
 import socket
 import tempfile
@@ -53,6 +54,8 @@ def create_server(listener: socket.socket) -> Any:
 def _load_charts() -> None:
     """The first chart takes a second, which no page should have to wait for."""
     charts.histogram("Warming up", [0, 1], [1]).drawing()
+    # All that is loaded by now is here to stay. A full collection that looked through it would stall a page.
+    gc.freeze()
 
 
 class Refusal:

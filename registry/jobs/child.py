@@ -1,5 +1,6 @@
 """The process in which job bodies run. It reads a line for each job and answers with a line when that has ended."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,10 +10,11 @@ from importlib import import_module
 from queue import SimpleQueue
 
 import django
+import pyarrow as pa
 from django.db import close_old_connections
 
 #: Loaded while nobody is waiting.
-WARM = ("numpy", "pyarrow.compute", "pyarrow.csv", "pyarrow.parquet")
+WARM = ("pyarrow.csv", "pyarrow.parquet", "pandas", "scipy.spatial", "sklearn.linear_model", "sklearn.ensemble")
 
 
 def main() -> None:
@@ -22,8 +24,6 @@ def main() -> None:
     threading.Thread(target=_listen, args=[orders], daemon=True).start()
     answers = _silence_libraries()
     django.setup()
-    for name in WARM:
-        import_module(name)
     _serve(orders, answers)
 
 
@@ -48,7 +48,7 @@ def _serve(orders: SimpleQueue[bytes], answers: int) -> None:
     from registry.jobs.running import execute, log
 
     definitions()
-    while order := orders.get():
+    while order := _next_order(orders):
         job_id, attempt = order.decode().split()
         try:
             close_old_connections()
@@ -56,7 +56,23 @@ def _serve(orders: SimpleQueue[bytes], answers: int) -> None:
                 execute(job)
         except BaseException:
             log.exception("The job's outcome could not be recorded", extra={"job": job_id})
+        _give_memory_back()
         os.write(answers, b"\n")
+
+
+def _next_order(orders: SimpleQueue[bytes]) -> bytes:
+    for name in WARM:
+        if name not in sys.modules and orders.empty():
+            import_module(name)
+            # What was imported is never garbage, and looking through it would slow every collection.
+            gc.freeze()
+    return orders.get()
+
+
+def _give_memory_back() -> None:
+    """Arrow keeps what a large table freed. A child that stayed that large would be replaced by a cold one."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
 
 
 if __name__ == "__main__":

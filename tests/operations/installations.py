@@ -1,8 +1,11 @@
 """A running site with one experiment, driven through its API."""
 
 import hashlib
+import signal
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+
+import psutil
 
 from benchmarks.site import Worker, body, ended, finish, new_experiment
 from tests.team import as_file, plots
@@ -17,6 +20,13 @@ plans.ready(team, plots({rows}))
 release.approve_release(team, model="random-forest")
 print(team.experiment.id)
 """
+
+
+def tell(processes, number):
+    """A worker may end a child of its own at any moment."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 class Installation:
@@ -57,14 +67,12 @@ class Installation:
         """Freeze the server's children part of the way through the named job, and return them."""
         while True:
             children = server.process.children()
-            for child in children:
-                child.suspend()
+            tell(children, signal.SIGSTOP)
             job = self.job(accepted)
             assert job["state"] in ("queued", "running"), f"The job ended before it could be caught: {job}"
             if (job["name"], job["state"]) == (name, "running") and job["progress"] > 0:
                 return children
-            for child in children:
-                child.resume()
+            tell(children, signal.SIGCONT)
             time.sleep(0.01)
 
     def recorded(self, kind):

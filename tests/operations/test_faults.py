@@ -11,7 +11,7 @@ from celery import Celery
 from benchmarks.servers import wait_for
 from benchmarks.site import Site, body
 from registry.jobs.actions import WAKE
-from tests.operations.installations import Installation
+from tests.operations.installations import Installation, tell
 
 pytestmark = pytest.mark.services
 
@@ -20,8 +20,7 @@ AUDITED = "audit.finished"
 
 
 def kill(server, children):
-    for child in children:
-        child.kill()
+    tell(children, signal.SIGKILL)
     server.kill()
 
 
@@ -66,8 +65,7 @@ def test_a_worker_that_wakes_after_losing_its_job_adds_nothing(shared):
         shared.add_worker()
         shared.finish(accepted)
     finally:
-        for process in asleep:
-            process.resume()
+        tell(asleep, signal.SIGCONT)
     wait_for(lambda: "refresh ended" in worker.log())
     assert (shared.job(accepted)["state"], shared.recorded(AUDITED), shared.is_sound()) == ("done", 1, True)
 
@@ -76,8 +74,7 @@ def test_the_embedded_server_takes_up_its_audit_after_being_killed(embedded):
     accepted = embedded.upload(LARGE)
     children = embedded.caught_in_the_act(accepted, embedded.site, "refresh")
     embedded.site.kill()
-    for child in children:
-        child.resume()
+    tell(children, signal.SIGCONT)
     wait_for(lambda: all(map(has_gone, children)))
     embedded.site.start()
     embedded.finish(accepted)
@@ -104,8 +101,7 @@ def test_an_audit_survives_a_restart_of_postgresql(shared, postgresql):
     children = shared.caught_in_the_act(accepted, worker, "refresh")
     postgresql.stop(signal.SIGQUIT)
     try:
-        for child in children:
-            child.resume()
+        tell(children, signal.SIGCONT)
         assert shared.api.get("experiments/").status_code == 503
         assert shared.api.get(f"{shared.site.url}/healthz").status_code == 200
         wait_for(lambda: "OperationalError" in worker.log())
