@@ -10,7 +10,7 @@ import psutil
 from registry.jobs.models import Job
 
 #: A child that is still larger than this after a job is replaced, which gives its memory back.
-LARGEST_IDLE_MIB = 400
+LARGEST_IDLE_MIB = 700
 MOST_IDLE = 2
 
 
