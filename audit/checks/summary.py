@@ -27,6 +27,8 @@ class Summary:
     median: float
     #: Like the deviation, but from quartiles of the distinct values, so neither outliers nor a heap of zeros move it.
     spread: float
+    #: The same from quartiles of the rows. In a long table it is the smaller, as the middle values repeat most.
+    bulk: float
     #: The last decimal place that values use, such as 0.01; zero if they are not rounded.
     step: float
     #: The usual distance from one distinct value to the next.
@@ -49,6 +51,7 @@ class Summary:
         levels, counts = tally_sorted(ordered)
         mean, stride = float(ordered.mean()), 1 + len(levels) // 128
         median = float(ordered[len(ordered) // 2])
+        bulk = float(ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]) / 1.35
         ordered -= mean
         above = min(int(np.searchsorted(levels, mean)), len(levels) - 1)
         nearest = above - (above > 0 and mean - levels[above - 1] < levels[above] - mean)
@@ -62,6 +65,7 @@ class Summary:
             deviation=float(np.sqrt(np.einsum("i,i", ordered, ordered) / len(ordered))),
             median=median,
             spread=float(levels[3 * len(levels) // 4] - levels[len(levels) // 4]) / 1.35,
+            bulk=bulk,
             step=rounding_step(levels[::stride], strays=len(levels) > 10),
             spacing=float(gaps[len(gaps) // 2]) if len(gaps) else 0.0,
             lowest=Tally(levels[:TAIL].copy(), counts[:TAIL].copy()),

@@ -76,11 +76,18 @@ def _grid(columns: list[Column]) -> tuple[list[Column], float]:
     measured = [column for column in columns if _is_measured(column)][:MOST_GRID_COLUMNS]
     usable = measured + [column for column in columns if not _is_measured(column)][:MOST_GRID_COLUMNS]
     for width in WIDEST_CELL / 1.5 ** np.arange(30):
-        chances = [max(each.collision, width / NORMAL_WIDTH * _is_measured(each)) for each in usable]
+        chances = [_chance_of_one_cell(each, width) for each in usable]
         crowding = len(columns[0]) * np.cumprod(chances)
         if crowding[-1] <= ROWS_IN_CELL:
             return usable[: 1 + np.count_nonzero(crowding > ROWS_IN_CELL)], width
     return usable, WIDEST_CELL / 100
+
+
+def _chance_of_one_cell(column: Column, width: float) -> float:
+    if not (_is_measured(column) and (summary := column.summary)):
+        return column.collision
+    crowded = max(summary.spread / summary.bulk, 1) if summary.bulk else 1
+    return max(column.collision, min(crowded * width / NORMAL_WIDTH, 1))
 
 
 def _candidates(columns: list[Column], width: float, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
