@@ -82,7 +82,7 @@ STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.static
 
 WEB_THREADS = env.int("FOLDLOCK_WEB_THREADS", 8)
 MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", 8192) * 2**20
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["foldlock.operations.uploads.StreamToDisk"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 

@@ -18,6 +18,7 @@ from registry.experiments.refusals import Locked
 from registry.seal import sides
 from registry.seal.files import shelf
 from registry.seal.rounds import current_round, why_not_reserve
+from registry.seal.whole import vault
 from registry.tables import versions
 from registry.tables.building import matching, storing
 from registry.tables.building.arranging import arrange
@@ -40,7 +41,8 @@ class Trial:
 
 
 def list_sheets(source: Source) -> list[str]:
-    return sheet_names(Reader().path(Part.of(source)))
+    """The file is checked against its checksum when its rows are read, a moment later."""
+    return sheet_names(vault.path(source.sha256, verify=False))
 
 
 def inspect(source: Source) -> None:
