@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
 
 import django
+import psutil
 import pyarrow as pa
 from django.db import close_old_connections
 
@@ -20,11 +22,19 @@ WARM = ("pyarrow.csv", "pyarrow.parquet", "pandas", "scipy.spatial", "sklearn.li
 def main() -> None:
     # Ctrl-C reaches the whole process group, and it is for the worker to decide what becomes of the job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _yield_to_pages()
     orders: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=[orders], daemon=True).start()
     answers = _silence_libraries()
     django.setup()
     _serve(orders, answers)
+
+
+def _yield_to_pages() -> None:
+    """Where the site and its jobs share a machine, a page should not wait its turn behind an audit."""
+    # A worker that was started at a lower priority still may not raise its child's.
+    with suppress(psutil.AccessDenied):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
 
 
 def _listen(orders: SimpleQueue[bytes]) -> None:

@@ -31,12 +31,13 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         mine = user.memberships.filter(is_active=True)
         wrote = models.Exists(Proposal.editors.through.objects.filter(proposal=models.OuterRef("id"), user=user))
         to_review = models.Q(
-            ~wrote | models.Q(experiment__self_review=True),
+            ~wrote | models.Q(experiment__in=mine.filter(experiment__self_review=True).values("experiment")),
             state=State.PENDING,
             experiment__in=mine.filter(role__in=roles_that(May.REVIEW)).values("experiment"),
         )
-        to_revise = models.Q(state=State.RETURNED, author=user, experiment__in=mine.values("experiment"))
-        return self.filter(to_review | to_revise)
+        to_revise = models.Q(state=State.RETURNED, author=user)
+        # Outside the "or", the first condition lets the database start from this person's few experiments.
+        return self.filter(experiment__in=mine.values("experiment")).open().filter(to_review | to_revise)
 
 
 class Proposal(models.Model):
