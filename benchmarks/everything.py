@@ -1,18 +1,23 @@
 """Each feature through each interface, on a small and a large table: python -m benchmarks.everything"""
 
+import io
 import statistics
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from timeit import timeit
 
 import click
+import httpx
 import numpy as np
+import pandas as pd
 
 from benchmarks import pages
 from benchmarks.path import Walk
-from benchmarks.site import Site, finish, upload
+from benchmarks.site import Site, finish, new_experiment, upload
 from benchmarks.tables import Shape, clean_table, thirty_columns, write_csv
-from benchmarks.timing import bare_read, compare, foldlock, markdown, run_once
+from benchmarks.timing import bare_read, foldlock, markdown, run_once
 from foldlock import Client
 
 SMALL = 2_000
@@ -23,8 +28,8 @@ SLOWEST_LISTED = 6
 @dataclass
 class Measured:
     seconds: dict[str, float] = field(default_factory=dict)
-    #: For each call of the client, its seconds and those of the bare HTTP request.
-    client: dict[str, tuple[float, float]] = field(default_factory=dict)
+    #: Seconds for each call of the client, for its bare request, and for that request read with pandas.
+    client: dict[str, list[float]] = field(default_factory=dict)
     answers: dict[str, pages.Answer] = field(default_factory=dict)
     #: The home page's milliseconds while the steps ran.
     meanwhile: list[float] = field(default_factory=list)
@@ -33,7 +38,7 @@ class Measured:
 def whole_path(rows: int, seed: int) -> Measured:
     with Site() as site:
         path = write_csv(clean_table(thirty_columns(rows), seed), site.folder / "table.csv")
-        measured, walk = Measured(_commands(path)), Walk(site)
+        measured, walk = Measured(_commands(site, path)), Walk(site)
         browser = pages.browser(site, "owner")
         with pages.watching(browser, f"/{walk.experiment}/") as measured.meanwhile:
             walk.prepare(path, rows)
@@ -62,38 +67,37 @@ def crowded(predictors: int, reviews: int, seed: int) -> dict[str, pages.Answer]
         return pages.crawl(pages.browser(site, "owner"), walk.experiment) | {"/inbox/": inbox}
 
 
-def _commands(path: Path) -> dict[str, float]:
+def _commands(site: Site, path: Path) -> dict[str, float]:
+    """Medians of five turns each, the upload among them, so that a slow moment falls on all alike."""
+    api = site.api("timer")
     commands = {
         "Import pandas and read the file": bare_read(path),
         AUDIT: foldlock("audit", path, "--format", "json"),
         "`foldlock split`": foldlock("split", path, "--strategy", "group", "--out", path.with_name("folds.csv")),
     }
-    return {name: timing.seconds for name, timing in zip(commands, compare(list(commands.values())), strict=True)}
+    turns = []
+    for experiment in [new_experiment(api, claim="new-group") for _ in range(5)]:
+        turn = {name: run_once(command).seconds for name, command in commands.items()}
+        began = time.perf_counter()
+        finish(api, upload(api, experiment, path))
+        turns.append(turn | {"Upload to findings": time.perf_counter() - began})
+    return {name: statistics.median(turn[name] for turn in turns) for name in turns[0]}
 
 
-def _client_calls(site: Site, walk: Walk) -> dict[str, tuple[float, float]]:
-    def experiment():  # noqa: ANN202  (a fresh one each time, so that nothing is cached)
-        return Client(site.url, site.token("owner")).experiment(walk.experiment.split("/")[1])
-
+def _client_calls(site: Site, walk: Walk) -> dict[str, list[float]]:
+    client = Client(site.url, site.token("owner")).experiment(walk.experiment.split("/")[1])
     release = f"{walk.experiment}/final-test/release/"
-    pairs: dict[str, tuple[Callable[..., object], Callable[[], object]]] = {
-        "table()": (lambda client: client.table(), lambda: walk.get("table/")),
-        "test_predictors()": (
-            lambda client: client.test_predictors(),
-            lambda: walk.analyst.post(release, json={"scope": "predictors"}).raise_for_status(),
+    return {
+        "`table()`": _against_request(client.table, lambda: walk.get("table/")),
+        "`test_predictors()`": _against_request(
+            client.test_predictors, lambda: walk.analyst.post(release, json={"scope": "predictors"})
         ),
     }
-    found = {}
-    for name, (call, bare) in pairs.items():
-        rounds = []
-        for client in (experiment() for _ in range(3)):
-            with walk.timed("client"):
-                call(client)
-            with walk.timed("bare"):
-                bare()
-            rounds.append((walk.seconds.pop("client"), walk.seconds.pop("bare")))
-        found[name] = (statistics.median(own for own, _ in rounds), statistics.median(bare for _, bare in rounds))
-    return found
+
+
+def _against_request(call: Callable[[], object], request: Callable[[], httpx.Response]) -> list[float]:
+    ways = (call, request, lambda: pd.read_parquet(io.BytesIO(request().content)))
+    return np.median([[timeit(way, number=1) for way in ways] for _ in range(5)], axis=0).tolist()
 
 
 def _steps_table(small: Measured, large: Measured, rows: int) -> str:
@@ -131,8 +135,12 @@ def main(rows: int, seed: int, predictors: int, reviews: int) -> None:
     click.echo(_steps_table(small, large, rows) + "\n")
     median, high = np.percentile(large.meanwhile, [50, 95])
     click.echo(f"The home page during the large table's steps: median {median:.0f} ms, 95% within {high:.0f} ms.\n")
-    calls = [(name, f"{own:.2f}", f"{bare:.2f}", f"{own / bare:.2f}×") for name, (own, bare) in large.client.items()]
-    click.echo(markdown(["Client call, large table", "Seconds", "Its API call alone", "Ratio"], calls) + "\n")
+    calls = [
+        (name, f"{own:.2f}", *(f"{other:.2f} ({own / other:.2f}×)" for other in others))
+        for name, (own, *others) in large.client.items()
+    ]
+    header = ["Client call, large table", "Seconds", "Its request alone", "Its request and `read_parquet`"]
+    click.echo(markdown(header, calls) + "\n")
     behind = {f"{SMALL:,} rows": small.answers, f"{rows:,} rows": large.answers}
     click.echo(
         _pages_table(

@@ -53,8 +53,7 @@ class Walk:
 
     def prepare(self, path: Path, rows: int) -> None:
         self.settle()
-        with self.timed("Upload to findings"):
-            finish(self.analyst, upload(self.analyst, self.experiment, path))
+        finish(self.analyst, upload(self.analyst, self.experiment, path))
         with self.timed("Exclude a tenth of the rows: propose, approve, rebuild, audit"):
             keys = list(range(1, rows // 10 + 1))
             self.approve(
