@@ -18,7 +18,7 @@ from django.utils import timezone
 from foldlock.operations import database, home, integrity, records
 from foldlock.operations.events import RESTORED
 from foldlock.operations.storage import FOLDERS, stored_names
-from foldlock.operations.writing import replacing
+from registry.core.durable import replacing
 from registry.core.errors import InputError
 from registry.experiments.models import Experiment
 from registry.seal.files import Store, scratch

@@ -1,6 +1,5 @@
 """Files named by their checksum. They have no URL, and are written before any record names them."""
 
-import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 from django.db import models
 
+from registry.core.durable import replacing
 from registry.core.hashing import file_checksum
 
 
@@ -120,11 +120,5 @@ def _checksum(path: Path) -> str:
 def _move_whole(source: Path, destination: Path) -> None:
     """Move a file so that, whenever the process or the power fails, it is there whole or not at all."""
     destination.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    partial = destination.with_name(f"{uuid.uuid4().hex}.partial")
-    try:
-        shutil.move(source, partial)
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(destination)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(destination) as draft:
+        shutil.move(source, draft)

@@ -57,9 +57,8 @@ class Limits:
 
     def check_size(self, size: int, subject: str = "The file") -> None:
         if size > self.max_bytes:
-            raise InputError(
-                f"{subject} is larger than the limit of {self.max_bytes:,} bytes (FOLDLOCK_MAX_FILE_BYTES)."
-            )
+            setting = " (FOLDLOCK_MAX_FILE_BYTES)" * (self.max_bytes == Limits().max_bytes)
+            raise InputError(f"{subject} is larger than the limit of {self.max_bytes:,} bytes{setting}.")
 
     def check_unpacked(self, size: int) -> None:
         self.check_size(size, "Unpacked, the file")

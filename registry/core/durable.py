@@ -10,7 +10,7 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft, readable by its owner alone, that becomes `path` if the block succeeds."""
-    descriptor, name = tempfile.mkstemp(prefix=".draft-", dir=path.parent)
+    descriptor, name = tempfile.mkstemp(prefix=".", suffix=".partial", dir=path.parent)
     os.close(descriptor)
     draft = Path(name)
     try:
