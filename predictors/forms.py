@@ -12,7 +12,7 @@ from predictors.vocabulary import (
     PROVENANCE_FIELDS,
     TIMING_FIELDS,
 )
-from registry.experiments.forms import VersionForm
+from registry.experiments.forms import VersionForm, offer
 from registry.experiments.versions import LONGEST_PROSE
 
 UNCHANGED = ("", "Leave as it is")
@@ -97,7 +97,7 @@ class BatchForm(RevisionForm):
     def __init__(self, data: Any, *, families: Sequence[str], revision: int) -> None:
         super().__init__(data, initial={"version": revision})
         scopes = [("", "The ticked predictors"), *((family, f"The family “{family}”") for family in families)]
-        self.fields["scope"].choices = scopes  # type: ignore[attr-defined]
+        offer(self, "scope", scopes)
 
     def clean(self) -> None:
         answered = self.cleaned_data.get("outcome") or self.cleaned_data.get("evidence")
@@ -142,6 +142,6 @@ class ServingForm(forms.Form):
 
     def __init__(self, data: Any, files: Any, *, sets: Sequence[str]) -> None:
         super().__init__(data, files)
-        self.fields["feature_set"].choices = [(name, name) for name in sets]  # type: ignore[attr-defined]
+        offer(self, "feature_set", [(name, name) for name in sets])
         if len(sets) < 2:
             del self.fields["feature_set"]

@@ -14,7 +14,7 @@ from registry.core.reading import Limits, ReadSettings
 from registry.experiments.acting import Event, acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
-from registry.experiments.refusals import Blocked
+from registry.experiments.refusals import Blocked, enforce
 from registry.jobs.actions import enqueue
 from registry.jobs.models import Job
 from registry.seal.files import shelf
@@ -70,8 +70,7 @@ def check_serving(
     authorise(actor, experiment, May.UPLOAD)
     Limits().check_size(file.size)
     standard = Standard.of(experiment)
-    if refusal := standard.why_not_check():
-        raise refusal
+    enforce(standard.why_not_check())
     name = feature_set or next(iter(standard.sets))
     check = ServingCheck(experiment=experiment, author=actor, name=file_name(file), table_version=standard.table)
     check.feature_set, check.frozen, check.expected = name, standard.frozen, standard.expected(name)

@@ -18,8 +18,7 @@ from predictors.writing import Saved
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, refusals_shown_on
 from registry.experiments.permissions import May
-from registry.experiments.versions import LONGEST_PROSE, with_differences
-from registry.experiments.views.documents import SHOWN_VERSIONS
+from registry.experiments.versions import LONGEST_PROSE, recent_changes
 from registry.reviews.views import post_comment
 
 
@@ -51,14 +50,13 @@ def entry(request: PageRequest, experiment: Experiment, predictor_id: int) -> Ht
 
 
 def _record_of(register: Register, current: Entry) -> dict[str, Any]:
-    history = list(current.subject.entries.select_related("author")[: SHOWN_VERSIONS + 1])
     context = {
         "entry": current,
         "extras": list(current.extras.items()),
         "tone": TONES.get(current.eligibility_status, ""),
         "column": register.columns.find(register.column_of(current.predictor)),
         "sets": [chosen for chosen in register.sets if current.predictor in chosen.predictors],
-        "versions": with_differences(history)[:SHOWN_VERSIONS],
+        "versions": recent_changes(current.subject.entries.all()),
         "comments": register.experiment.comments.filter(subject=current.subject.topic).select_related("author"),
     }
     if register.lacks_column(current.predictor):

@@ -11,8 +11,7 @@ from predictors.wording import advice
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, next_step, refusals_shown_on
 from registry.experiments.permissions import May
-from registry.experiments.versions import with_differences
-from registry.experiments.views.documents import SHOWN_VERSIONS
+from registry.experiments.versions import recent_changes
 
 
 @experiment_page()
@@ -46,7 +45,6 @@ def feature_set(request: PageRequest, experiment: Experiment, name: str = "") ->
     if form.is_valid():
         with refusals_shown_on(form):
             return _save(request, form, current, first=not register.sets)
-    history = list(experiment.feature_sets.filter(name=name).select_related("author")[: SHOWN_VERSIONS + 1])
     context = {
         "form": form,
         "name": name,
@@ -56,7 +54,7 @@ def feature_set(request: PageRequest, experiment: Experiment, name: str = "") ->
             for entry in register.usable
         ],
         "ticked": set(_ticked(request) if request.POST else current.predictors),
-        "versions": with_differences(history)[:SHOWN_VERSIONS],
+        "versions": recent_changes(experiment.feature_sets.filter(name=name)),
     }
     return render(request, "predictors/feature_set.html", context)
 

@@ -3,8 +3,9 @@ from typing import Any
 from django import forms
 
 from registry.evidence.history import TOPICS
+from registry.experiments.forms import offer
 from registry.experiments.models import Experiment, Role
-from registry.experiments.versions import LONGEST_PROSE
+from registry.experiments.versions import LARGEST_NUMBER, LONGEST_PROSE
 
 
 class SearchForm(forms.Form):
@@ -22,12 +23,12 @@ class HistoryForm(forms.Form):
         choices=[("", "Everything"), *((key, it[0]) for key, it in TOPICS.items())], required=False
     )
     actor = forms.ChoiceField(label="Person", required=False)
-    before = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    before = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
 
     def __init__(self, data: Any, *, experiment: Experiment) -> None:
         super().__init__(data)
         members = experiment.memberships.values_list("user_id", "user__username")
-        self.fields["actor"].choices = [("", "Anyone"), *members]  # type: ignore[attr-defined]
+        offer(self, "actor", [("", "Anyone"), *members])
 
 
 class CopyForm(forms.Form):

@@ -1,7 +1,5 @@
 """Who outside the team may read a registration: publishing, links and withdrawal."""
 
-import hashlib
-import secrets
 from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
@@ -12,9 +10,10 @@ from django.utils import timezone
 
 from registry.evidence.models import Link, Publication, Variant, Withdrawal
 from registry.experiments.acting import Event, acting
+from registry.experiments.link_secrets import digest_of, new_secret
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May
-from registry.experiments.refusals import Blocked, Refused
+from registry.experiments.refusals import Blocked, Refused, enforce
 
 PUBLISHED = Event("registration.published", "made the registration public from {opens_on}")
 CALLED_OFF = Event("registration.called-off", "called off the publication before its date")
@@ -41,7 +40,7 @@ class Visit:
 
 def find_visit(key: str) -> Visit:
     """`key` is a link's secret, or the ID of an experiment that is public."""
-    if link := Link.objects.filter(digest=_digest(key)).first():
+    if link := Link.objects.filter(digest=digest_of(key)).first():
         return Visit(link.experiment, link.anonymous)
     try:
         publication = Publication.objects.filter(experiment=UUID(key)).first()
@@ -73,8 +72,7 @@ def publish(
     today = timezone.now().date()
     opens_on = max(opens_on or today, today)
     with acting(actor, experiment, May.MANAGE):
-        if refusal := why_not_publish(experiment):
-            raise refusal
+        enforce(why_not_publish(experiment))
         if (current := publication_of(experiment)) and current.is_public:
             if anonymous or opens_on > today or not current.anonymous:
                 raise Blocked("This registration is public already. It can be withdrawn, but not hidden again.")
@@ -95,9 +93,9 @@ def call_off(*, actor: User, experiment: Experiment) -> None:
 
 def make_link(*, actor: User, experiment: Experiment, name: str, anonymous: bool) -> tuple[Link, str]:
     """Returns the link's secret too, which is not stored."""
-    secret = secrets.token_urlsafe(24)
+    secret = new_secret()
     with acting(actor, experiment, May.MANAGE):
-        link = experiment.links.create(name=name, anonymous=anonymous, digest=_digest(secret))
+        link = experiment.links.create(name=name, anonymous=anonymous, digest=digest_of(secret))
         LINK_MADE.record(experiment, actor, link=str(link.id), anonymous=anonymous)
     return link, secret
 
@@ -117,7 +115,3 @@ def withdraw(*, actor: User, experiment: Experiment, reason: str) -> Withdrawal:
             call_off(actor=actor, experiment=experiment)
         WITHDRAWN.record(experiment, actor, private={"reason": reason})
         return Withdrawal.objects.create(experiment=experiment, reason=reason)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

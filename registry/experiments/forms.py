@@ -1,12 +1,14 @@
 """How every form is drawn, the fields that several apps use, and this app's own forms."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
 from registry.core.claims import Claim
 from registry.experiments.models import CLAIM_CHOICES, TASK_CHOICES, Experiment, Role, TargetContract, TaskCard, User
+from registry.experiments.versions import LARGEST_NUMBER
 
 CLAIM_EXAMPLES = {
     Claim.NEW_ROW: "rows are unrelated, as in a one-off survey",
@@ -15,6 +17,17 @@ CLAIM_EXAMPLES = {
     Claim.NEW_REGION: "far from where the data was gathered",
     Claim.FUTURE: "a forecast",
 }
+
+
+def choices(names: Iterable[str], blank: str | None = None) -> list[tuple[str, str]]:
+    """Each name as its own label, after a blank choice with this label if one is given."""
+    named = [(name, name) for name in names]
+    return [("", blank), *named] if blank else named
+
+
+def offer(form: forms.BaseForm, field: str, options: Iterable[tuple[Any, Any]]) -> None:
+    """Set the choices of a field that depend on the experiment."""
+    cast(forms.ChoiceField, form.fields[field]).choices = list(options)
 
 
 class Renderer(TemplatesSetting):
@@ -35,7 +48,7 @@ class NamesField(forms.CharField):
 class VersionForm(forms.ModelForm):
     """Edits a `Version`, and remembers which one it was opened on."""
 
-    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
+    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=LARGEST_NUMBER)
 
     #: Fields shown at once, besides those needed to freeze. The rest are folded away.
     PROMINENT: tuple[str, ...] = ()

@@ -1,7 +1,5 @@
 """Actions on who belongs to an experiment."""
 
-import hashlib
-import secrets
 from datetime import timedelta
 from uuid import UUID
 
@@ -11,6 +9,7 @@ from django.utils import timezone
 
 from registry.core.errors import InputError
 from registry.experiments.acting import Event, acting, locked
+from registry.experiments.link_secrets import digest_of, new_secret
 from registry.experiments.models import Experiment, Invitation, Membership, Role, User
 from registry.experiments.permissions import May, role_of, roles_that
 from registry.experiments.refusals import Blocked
@@ -69,11 +68,11 @@ def admit(*, actor: User, experiment: Experiment, user: User, role: str) -> Memb
 
 
 def invite(*, actor: User, experiment: Experiment, role: str) -> tuple[Invitation, str]:
-    """Make a link for one person. Only its digest is kept, so the secret can be shown just this once."""
-    secret = secrets.token_urlsafe(24)
+    """Make a link for one person. Returns its secret too, which is not stored."""
+    secret = new_secret()
     with acting(actor, experiment, May.MANAGE):
         invitation = experiment.invitations.create(
-            role=role, digest=_digest(secret), invited_by=actor, expires_at=timezone.now() + INVITATION_LIFE
+            role=role, digest=digest_of(secret), invited_by=actor, expires_at=timezone.now() + INVITATION_LIFE
         )
         INVITED.record(experiment, actor, invitation=str(invitation.id), role=role)
     return invitation, secret
@@ -91,7 +90,7 @@ def open_invitations(experiment: Experiment) -> QuerySet[Invitation]:
 
 def find_invitation(secret: str) -> Invitation | None:
     """The invitation, while it is unused, in date, and its maker is still an owner."""
-    invitation = Invitation.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now()).first()
+    invitation = Invitation.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now()).first()
     return invitation if invitation and role_of(invitation.invited_by, invitation.experiment) == Role.OWNER else None
 
 
@@ -115,7 +114,3 @@ def require_invitation(secret: str) -> Invitation:
 def _keep_an_owner(membership: Membership) -> None:
     if membership.role == Role.OWNER and not members_of(membership.experiment, May.MANAGE).exclude(id=membership.id):
         raise Blocked("An experiment always has an owner. Make someone else an owner first.")
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

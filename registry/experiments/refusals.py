@@ -32,3 +32,9 @@ class Locked(Refused):
     """The seal stands in the way."""
 
     status = 423
+
+
+def enforce(refusal: Refused | None) -> None:
+    """Raise what a `why_not…` policy answered. Pages ask the same policy whether to show the button."""
+    if refusal:
+        raise refusal

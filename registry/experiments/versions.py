@@ -15,6 +15,9 @@ from registry.experiments.refusals import Blocked
 from registry.ledger.guards import AppendOnly
 
 LONGEST_PROSE = 10_000
+#: The most that the databases hold in an integer column.
+LARGEST_NUMBER = 2**31 - 1
+SHOWN_VERSIONS = 20
 
 V = TypeVar("V", bound="Version")
 
@@ -118,6 +121,11 @@ def with_differences(newest_first: list[V]) -> list[tuple[V, list[Difference]]]:
     return [
         (version, before.differences(version.content())) for version, before in zip(newest_first, earlier, strict=True)
     ]
+
+
+def recent_changes(history: models.QuerySet[V]) -> list[tuple[V, list[Difference]]]:
+    """`with_differences` for as many versions as a page shows."""
+    return with_differences(list(history.select_related("author")[: SHOWN_VERSIONS + 1]))[:SHOWN_VERSIONS]
 
 
 def is_blank(value: Any) -> bool:

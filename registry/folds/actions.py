@@ -14,7 +14,7 @@ from registry.experiments.acting import Event, acting
 from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
-from registry.experiments.refusals import Blocked, Refused
+from registry.experiments.refusals import Blocked, Refused, enforce
 from registry.folds.dividing import Division
 from registry.folds.models import FoldRegistry
 from registry.folds.proposing import Declared, Given
@@ -52,7 +52,7 @@ def reserve(
 ) -> Job:
     """Reserve the final test. `with_folds` goes on to save the proposed folds, as `folds` alters them, if it can."""
     with acting(actor, experiment, May.WRITE):
-        _refuse(rounds.why_not_reserve(experiment))
+        enforce(rounds.why_not_reserve(experiment))
         chosen = declared(experiment).reservation(design)
         RESERVATION_ASKED.record(experiment, actor, strategy=chosen.strategy, stratified=chosen.reads_targets)
         then: Given = {"with_folds": with_folds, "folds": folds or {}}
@@ -65,14 +65,14 @@ def save_folds(*, actor: User, experiment: Experiment, design: Given, file: Uplo
         design = {**design, "strategy": "imported", "column": None}
     listing = _keep_listing(actor, experiment, file) if file else None
     with acting(actor, experiment, May.WRITE):
-        _refuse(why_not_divide(experiment))
+        enforce(why_not_divide(experiment))
         FOLDS_ASKED.record(experiment, actor, strategy=declared(experiment).folds(design).strategy)
         return enqueue(SAVE, experiment_id=experiment.id, actor_id=actor.id, given=design, listing=listing)
 
 
 def preview_sides(*, actor: User, experiment: Experiment, design: Given) -> Job:
     with acting(actor, experiment, May.WRITE):
-        _refuse(rounds.why_not_reserve(experiment))
+        enforce(rounds.why_not_reserve(experiment))
         if declared(experiment).reservation(design).reads_targets:
             raise Blocked("Balancing the target reads sealed labels, so it is recorded, and has no preview.")
         return _preview(PREVIEW_SIDES, actor, experiment, design)
@@ -80,14 +80,14 @@ def preview_sides(*, actor: User, experiment: Experiment, design: Given) -> Job:
 
 def preview_folds(*, actor: User, experiment: Experiment, design: Given) -> Job:
     with acting(actor, experiment, May.WRITE):
-        _refuse(why_not_divide(experiment))
+        enforce(why_not_divide(experiment))
         declared(experiment).folds(design)
         return _preview(PREVIEW_FOLDS, actor, experiment, design)
 
 
 def record_reservation(*, actor: User, version: TableVersion, draft: sides.Draft, design: dict[str, Any]) -> None:
     with acting(actor, version.experiment, May.WRITE):
-        _refuse(rounds.why_not_reserve(version.experiment))
+        enforce(rounds.why_not_reserve(version.experiment))
         _require_current(version)
         rounds.reserve(actor=actor, experiment=version.experiment, draft=draft, design=design)
 
@@ -138,8 +138,3 @@ def _keep_listing(actor: User, experiment: Experiment, file: UploadedFile) -> st
 def _require_current(version: TableVersion) -> None:
     if current_version(version.experiment) != version:
         raise Blocked("The table changed while this was being drawn, so nothing was saved. Try again.")
-
-
-def _refuse(refusal: Refused | None) -> None:
-    if refusal:
-        raise refusal

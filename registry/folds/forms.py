@@ -7,7 +7,7 @@ from django import forms
 from registry.core.claims import Claim
 from registry.core.splitting import STRATEGIES
 from registry.core.splitting.design import MAX_FOLDS, MAX_INNER_FOLDS, MAX_REPEATS, MAX_SEED
-from registry.experiments.forms import NamesField
+from registry.experiments.forms import NamesField, choices, offer
 from registry.folds.proposing import Declared, Given
 
 FRACTION_OF = {
@@ -116,8 +116,8 @@ class ReserveForm(SettingsForm):
             ("units", "Sites, groups or blocks that I name", unit_columns and claim is not Claim.FUTURE),
             ("later", "No rows yet: the test will be collected or uploaded later", True),
         ]
-        self.fields["strategy"].choices = [way[:2] for way in ways if way[2]]  # type: ignore[attr-defined]
-        self.fields["column"].choices = [(name, name) for name in unit_columns]  # type: ignore[attr-defined]
+        offer(self, "strategy", [way[:2] for way in ways if way[2]])
+        offer(self, "column", choices(unit_columns))
         if roles.fold:
             validation: Any = self.fields["validation"]
             validation.choices = [
@@ -172,13 +172,23 @@ class DesignForm(SettingsForm):
         usual["crossed"] = declared.reserved.get("crossed")
         super().__init__(data, declared=declared, initial={**usual, **initial})
         shared = declared.shared_columns
-        self.fields["shares"].choices = [  # type: ignore[attr-defined]
-            (share, f"{label} ({', '.join(shared[share])})") for share, label in SHARE_LABELS.items() if shared[share]
-        ]
-        self.fields["strategy"].choices = [  # type: ignore[attr-defined]
-            ("", "As my answers suggest"),
-            *((name, f"{name}: {strategy.title.lower()}") for name, strategy in sorted(STRATEGIES.items())),
-        ]
+        offer(
+            self,
+            "shares",
+            [
+                (share, f"{label} ({', '.join(shared[share])})")
+                for share, label in SHARE_LABELS.items()
+                if shared[share]
+            ],
+        )
+        offer(
+            self,
+            "strategy",
+            [
+                ("", "As my answers suggest"),
+                *((name, f"{name}: {strategy.title.lower()}") for name, strategy in sorted(STRATEGIES.items())),
+            ],
+        )
         self.fields["percent"].label = "For a holdout: per cent to validate on"
         self.unasked = [label.lower() for share, label in SHARE_LABELS.items() if not shared[share]]
         self._offer(any(shared.values()), "shares")

@@ -9,6 +9,7 @@ from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, download, experiment_page, next_step, refusals_shown_on, wait_for
 from registry.experiments.permissions import May, require
 from registry.experiments.refusals import Refused
+from registry.experiments.versions import SHOWN_VERSIONS
 from registry.folds import actions, exports
 from registry.folds.forms import DesignForm, FoldFileForm, ReserveForm, SettingsForm
 from registry.folds.presenting import Context, shown_folds, shown_registry, shown_sides
@@ -18,8 +19,6 @@ from registry.folds.steps import reserve_step
 from registry.jobs.models import Job
 from registry.seal import rounds
 from registry.tables.versions import latest_version
-
-SHOWN_VERSIONS = 20
 
 
 @experiment_page()

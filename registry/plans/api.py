@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.plans import actions, serializers
 from registry.plans.drafts import current_draft
-from registry.plans.frozen import stage_now
+from registry.plans.frozen import frozen_versions, stage_now
 from registry.plans.gate import NextPlan, open_proposal
 from registry.plans.sections import differences, sections_of
 from registry.plans.serializers import PlanDraftSerializer, PlanVersionSerializer, PlanVersionSummarySerializer
@@ -65,10 +65,7 @@ class Versions(ExperimentEndpoint):
     @extend_schema(responses=PlanVersionSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the frozen versions, oldest first."""
-        plans = self.experiment.plans.select_related("review__reviewer").defer(
-            "content", "markdown", "anonymous_markdown"
-        )
-        return self.listed(PlanVersionSummarySerializer, plans)
+        return self.listed(PlanVersionSummarySerializer, frozen_versions(self.experiment))
 
 
 class VersionDetail(ExperimentEndpoint):

@@ -5,7 +5,7 @@ from django import forms
 from registry.core.claims import Task
 from registry.core.learning import BASELINES, CANDIDATES
 from registry.core.scoring import metrics_for
-from registry.experiments.forms import NamesField, VersionForm
+from registry.experiments.forms import NamesField, VersionForm, offer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.plans.documents import AMENDMENT_QUESTIONS
 from registry.plans.gate import NextPlan
@@ -107,7 +107,7 @@ class CandidatesForm(forms.Form):
         self.current = current
         menu = {model.key: model.label for model in CANDIDATES.for_task(task)}
         outside = {name: name for name in current.candidates if name not in menu}
-        self.fields["candidates"].choices = list((menu | outside).items())  # type: ignore[attr-defined]
+        offer(self, "candidates", (menu | outside).items())
 
 
 def _reason(name: str, hint: str) -> forms.CharField:

@@ -9,18 +9,17 @@ from registry.experiments.acting import locked
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, download, experiment_page, next_step, refusals_shown_on
 from registry.experiments.permissions import May
-from registry.experiments.versions import with_differences
+from registry.experiments.versions import recent_changes
 from registry.plans import actions, documents
 from registry.plans.drafts import current_draft
 from registry.plans.forms import CandidatesForm, DraftForm, SubmitForm
-from registry.plans.frozen import stage_now
+from registry.plans.frozen import frozen_versions, stage_now
 from registry.plans.gate import NextPlan, open_proposal
 from registry.plans.models import PlanVersion, Stage
 from registry.plans.sections import DECLARATION, differences, sections_of
-from registry.reviews.models import Proposal
+from registry.reviews.models import Proposal, State
 from registry.reviews.views import announce
 
-SHOWN_DRAFTS = 20
 #: Where each section is changed, if not in the plan's own editor.
 _WRITTEN_ON = {
     1: "experiments:contract",
@@ -49,11 +48,8 @@ def version(request: PageRequest, experiment: Experiment, number: int) -> HttpRe
 
 
 def _show(request: PageRequest, plan: PlanVersion, **more: object) -> HttpResponse:
-    history = request.experiment.plans.select_related("review__reviewer").defer(
-        "content", "markdown", "anonymous_markdown"
-    )
     context = {"plan": plan, "sections": documents.sections(plan), "approval": documents.approval(plan)}
-    return render(request, "plans/plan.html", context | more | {"history": list(history)})
+    return render(request, "plans/plan.html", context | more | {"history": list(frozen_versions(request.experiment))})
 
 
 @experiment_page(May.WRITE)
@@ -67,8 +63,8 @@ def edit(request: PageRequest, experiment: Experiment) -> HttpResponse:
             if actions.save_draft(actor=request.user, experiment=experiment, **form.revision()).number:
                 messages.success(request, "The draft is saved. It binds nobody until it is frozen.")
             return redirect("plans:check", experiment.id)
-    saved = with_differences(list(experiment.plan_drafts.select_related("author")[: SHOWN_DRAFTS + 1]))
-    context = {"form": form, "versions": saved[:SHOWN_DRAFTS], "is_frozen": experiment.plans.exists()}
+    versions = recent_changes(experiment.plan_drafts.all())
+    context = {"form": form, "versions": versions, "is_frozen": experiment.plans.exists()}
     return render(request, "plans/edit.html", context)
 
 
@@ -91,7 +87,7 @@ def check(request: PageRequest, experiment: Experiment) -> HttpResponse:
         "declaration": DECLARATION,
         "stage": stage.label,
         "waiting": waiting,
-        "is_sent": waiting and waiting.state == "pending" and following.matches(waiting),
+        "is_sent": waiting and waiting.state == State.PENDING and following.matches(waiting),
         "approves_at_once": experiment.self_review and request.may["manage"],
     }
     return render(request, "plans/check.html", context)

@@ -9,7 +9,7 @@ from registry.core.hashing import checksum as checksum_of
 from registry.experiments.acting import Event, acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, role_of, roles_that
-from registry.experiments.refusals import Blocked, Refused
+from registry.experiments.refusals import Blocked, Refused, enforce
 from registry.experiments.versions import Difference, Stale
 from registry.reviews import notices, policies
 from registry.reviews.models import Comment, Proposal, ProposalQuerySet, Review, State
@@ -58,7 +58,7 @@ def revise(
     """Replace what is proposed. `based_on` is the checksum that the editor saw."""
     with acting(actor, proposal.experiment, May.WRITE):
         proposal.refresh_from_db(fields=["state", "checksum", "content"])
-        _refuse(policies.why_not_revise(proposal))
+        enforce(policies.why_not_revise(proposal))
         if based_on != proposal.checksum:
             changed = [key for key, value in content.items() if proposal.content.get(key) != value]
             differences = [
@@ -74,7 +74,7 @@ def revise(
 def withdraw(*, actor: User, proposal: Proposal) -> Proposal:
     with acting(actor, proposal.experiment, May.UPLOAD):
         proposal.refresh_from_db(fields=["state", "checksum"])
-        _refuse(policies.why_not_withdraw(actor, proposal))
+        enforce(policies.why_not_withdraw(actor, proposal))
         supersede(actor=actor, proposal=proposal)
     return proposal
 
@@ -94,7 +94,7 @@ def review(
         raise InputError("Say why, so that the author knows what to do next.", setting="comment")
     with acting(actor, proposal.experiment, May.REVIEW):
         proposal.refresh_from_db(fields=["state", "checksum", "content", "details", "title"])
-        _refuse(policies.why_not_review(actor, proposal))
+        enforce(policies.why_not_review(actor, proposal))
         if checksum != proposal.checksum:
             raise Blocked("This was revised after you read it. Read it again before you decide.")
         if outcome == State.RETURNED and not proposal.rules.can_be_withdrawn:
@@ -166,8 +166,3 @@ def _record(
 ) -> int:
     facts = {"proposal": str(proposal.id), "kind": proposal.kind, "checksum": proposal.checksum, **more}
     return event.record(proposal.experiment, actor, private={"title": proposal.title, **(said or {})}, **facts).number
-
-
-def _refuse(refusal: Refused | None) -> None:
-    if refusal:
-        raise refusal

@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django import forms
 
+from registry.experiments.forms import offer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.reviews.models import OUTCOMES
 
@@ -21,7 +22,7 @@ class ReviewForm(VerdictForm):
 
     def __init__(self, data: Any, *, checksum: str, options: dict[str, str]) -> None:
         super().__init__(data, initial={"checksum": checksum})
-        self.fields["options"].choices = options.items()  # type: ignore[attr-defined]
+        offer(self, "options", options.items())
 
 
 class BatchForm(VerdictForm):

@@ -7,7 +7,7 @@ from registry.core.claims import Task
 from registry.core.learning import CANDIDATES
 from registry.core.learning.menu import Model, Parameter
 from registry.core.reading import ReadSettings
-from registry.experiments.forms import NamesField
+from registry.experiments.forms import NamesField, offer
 from registry.runs.basis import Basis
 
 
@@ -22,7 +22,7 @@ class FeaturesForm(forms.Form):
         super().__init__(*args, **options)
         self.fields["features"].help_text = "Column names with commas, to use in place of the feature set."
         sets = [(name, f"{name} ({len(columns)} predictors)") for name, columns in basis.feature_sets.items()]
-        self.fields["feature_set"].choices = sets or [("", "Every column that has no other role")]  # type: ignore[attr-defined]
+        offer(self, "feature_set", sets or [("", "Every column that has no other role")])
 
     def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
         fields = self.visible_fields()
@@ -61,7 +61,7 @@ class LadderForm(FeaturesForm):
 
     def __init__(self, data: Any, *, basis: Basis) -> None:
         super().__init__(data, basis=basis)
-        self.fields["model"].choices = [(m.key, m.label) for m in CANDIDATES.for_task(basis.terms.task)]  # type: ignore[attr-defined]
+        offer(self, "model", [(m.key, m.label) for m in CANDIDATES.for_task(basis.terms.task)])
 
 
 class UploadForm(FeaturesForm):

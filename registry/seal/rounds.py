@@ -5,7 +5,7 @@ from typing import Any
 from registry.experiments.acting import Event
 from registry.experiments.models import Experiment, User
 from registry.experiments.refreshing import queue_refresh
-from registry.experiments.refusals import Blocked, Locked, Refused
+from registry.experiments.refusals import Blocked, Locked, Refused, enforce
 from registry.seal import sides
 from registry.seal.models import Round, State
 
@@ -39,8 +39,7 @@ def why_not_reserve(experiment: Experiment) -> Refused | None:
 
 def reserve(*, actor: User, experiment: Experiment, draft: sides.Draft, design: dict[str, Any]) -> Round:
     """Seal the draft's test rows as the promised test or a new round. A draft with none promises the test for later."""
-    if refusal := why_not_reserve(experiment):
-        raise refusal
+    enforce(why_not_reserve(experiment))
     current = current_round(experiment)
     round = Round(experiment=experiment, number=current.number + 1) if current.is_over else current
     round.design, round.promised = design, round.promised or not draft.test
@@ -63,8 +62,7 @@ def why_not_place(experiment: Experiment, draft: sides.Draft) -> Refused | None:
 
 def place(*, actor: User, experiment: Experiment, draft: sides.Draft) -> None:
     """Add unassigned rows to development, or to a test that is still sealed."""
-    if refusal := why_not_place(experiment, draft):
-        raise refusal
+    enforce(why_not_place(experiment, draft))
     round = current_round(experiment)
     round.save()
     _record_placement(actor, round, draft)

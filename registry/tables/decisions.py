@@ -15,6 +15,7 @@ from registry.experiments.acting import Event
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
 from registry.experiments.refreshing import queue_refresh
+from registry.experiments.refusals import enforce
 from registry.reviews import actions as reviews
 from registry.reviews.models import Proposal, Review
 from registry.seal import rounds, rows, sides
@@ -185,8 +186,7 @@ def _draft(experiment: Experiment, table: pa.Table, positions: np.ndarray, decis
     draft = sides.draft(experiment, table, wanted)
     if draft.development + draft.test < len(positions):
         raise InputError("Only unassigned rows can be assigned: a row's side never changes.", setting="ids")
-    if refusal := rounds.why_not_place(experiment, draft):
-        raise refusal
+    enforce(rounds.why_not_place(experiment, draft))
     return draft
 
 

@@ -12,9 +12,7 @@ from registry.experiments import actions
 from registry.experiments.forms import ContractForm, NewExperimentForm, TaskCardForm, VersionForm
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, next_step, refusals_shown_on
-from registry.experiments.versions import with_differences
-
-SHOWN_VERSIONS = 20
+from registry.experiments.versions import recent_changes
 
 
 def new(request: PageRequest) -> HttpResponse:
@@ -51,5 +49,4 @@ def _edit(
             messages.success(request, f"Saved: {saved}.")
             finishes_step = form.current.unanswered() and not saved.unanswered()
             return redirect(next_step(request.experiment) if finishes_step else request.experiment)
-    versions = with_differences(list(history.select_related("author")[: SHOWN_VERSIONS + 1]))
-    return render(request, template, {"form": form, "versions": versions[:SHOWN_VERSIONS]})
+    return render(request, template, {"form": form, "versions": recent_changes(history)})

@@ -14,7 +14,7 @@ from registry.core.reading import sheet_names
 from registry.core.roles import Roles
 from registry.core.table import EXCLUDED, KEY, Side, has, headers
 from registry.experiments.models import Experiment
-from registry.experiments.refusals import Locked
+from registry.experiments.refusals import Locked, enforce
 from registry.seal import sides
 from registry.seal.files import shelf
 from registry.seal.rounds import current_round, why_not_reserve
@@ -109,8 +109,7 @@ def _keep_joined_labels_sealed(experiment: Experiment, before: Layout, assembly:
 
 def _draft_test(experiment: Experiment, assembly: Assembly, before: Layout) -> sides.Draft:
     """The new rows are the test. If this is the first reservation, the rows already here become development."""
-    if refusal := why_not_reserve(experiment):
-        raise refusal
+    enforce(why_not_reserve(experiment))
     others = Side.UNASSIGNED if current_round(experiment).is_arranged else Side.DEVELOPMENT
     return sides.draft(
         experiment, assembly.table, np.where(assembly.table[KEY].to_numpy() >= before.next_key, Side.TEST, others)

@@ -4,10 +4,9 @@ from typing import Any
 
 from django import forms
 
-from registry.experiments.forms import NamesField
+from registry.experiments.forms import NamesField, choices, offer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.tables import decisions
-from registry.tables.forms.files import choices
 from registry.tables.models import Action, TableVersion
 
 
@@ -51,8 +50,8 @@ class DecisionForm(RowsForm):
 
     def __init__(self, data: Any, *, action: str, table: TableVersion, **options: Any) -> None:
         super().__init__(data, **options)
-        self.fields["reason"].choices = choices(table.experiment.reasons, "Choose one")  # type: ignore[attr-defined]
-        self.fields["column"].choices = choices(table.headers, "Choose one")  # type: ignore[attr-defined]
+        offer(self, "reason", choices(table.experiment.reasons, "Choose one"))
+        offer(self, "column", choices(table.headers, "Choose one"))
         for name in {"reason", "column", "old", "value", "side"} - set(decisions.FIELDS[action]):
             del self.fields[name]
         if action == Action.RECODE:

@@ -7,6 +7,7 @@ from django import forms
 
 from registry.core.joins import JoinSpec, Relationship
 from registry.core.roles import HeaderIndex
+from registry.experiments.forms import choices, offer
 from registry.tables.models import Purpose
 
 ENCODINGS = [
@@ -24,10 +25,6 @@ ENCODINGS = [
     ("cp949", "Korean (cp949)"),
 ]
 AS_FOUND = ("", "As the file shows")
-
-
-def choices(names: Sequence[str], blank: str | None = None) -> list[tuple[str, str]]:
-    return [*([("", blank)] if blank else []), *((name, name) for name in names)]
 
 
 class UploadForm(forms.Form):
@@ -66,7 +63,7 @@ class ReadSettingsForm(forms.Form):
 
     def __init__(self, data: Any, *, sheets: Sequence[str], **options: Any) -> None:
         super().__init__(data, **options)
-        self.fields["sheet"].choices = choices(sheets, AS_FOUND[1])  # type: ignore[attr-defined]
+        offer(self, "sheet", choices(sheets, AS_FOUND[1]))
         if not sheets:
             del self.fields["sheet"]
 
@@ -104,8 +101,8 @@ class JoinForm(forms.Form):
                 required=False,
                 initial=(known or guess).get(name),
             )
-        self.fields["right_time"].choices = choices(right, "Not needed")  # type: ignore[attr-defined]
-        self.fields["columns"].choices = choices(right)  # type: ignore[attr-defined]
+        offer(self, "right_time", choices(right, "Not needed"))
+        offer(self, "columns", choices(right))
         self.order_fields([f"key_{position}" for position in range(len(left))])
 
     def spec(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from registry.core.derivation import COMPARISON, DURATION, OPERATORS, UNITS, Derivation
 from registry.core.errors import InputError
 from registry.core.roles import LIST_ROLES, ROLE_NAMES, resolve_roles
-from registry.tables.forms.files import choices
+from registry.experiments.forms import choices, offer
 
 PREDICTOR = "predictors"
 ROLE_LABELS = {
@@ -123,7 +123,7 @@ class DerivationForm(forms.Form):
         super().__init__(data, **options)
         blanks = {"start": "Not used", "end": "Not used", "column": "The duration above", "against": "No column"}
         for name, blank in blanks.items():
-            self.fields[name].choices = choices(headers, blank)  # type: ignore[attr-defined]
+            offer(self, name, choices(headers, blank))
 
     def rule(self) -> dict[str, Any] | None:
         given = self.cleaned_data
