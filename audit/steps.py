@@ -4,7 +4,7 @@ from django.urls import reverse
 from audit import status
 from audit.actions import ACCEPTANCE
 from audit.models import Audit
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.refreshing import REFRESH
 from registry.experiments.steps import Blocker, Move, Step
@@ -35,7 +35,7 @@ def audit_step(experiment: Experiment) -> Step:
 
 
 def running_job(experiment: Experiment) -> Job | None:
-    return jobs_of(experiment).filter(name__in=[REFRESH, SET_UP], state__in=UNFINISHED).first()
+    return jobs_of(experiment).filter(name__in=[REFRESH, SET_UP]).unfinished().first()
 
 
 def _faults(audit: Audit, url: str) -> list[Blocker]:

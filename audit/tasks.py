@@ -2,7 +2,7 @@ import time
 from collections.abc import Callable
 
 from audit import actions, auditing, status
-from registry.experiments.models import Experiment
+from registry.experiments.jobs import experiment_of
 from registry.experiments.refreshing import REFRESH
 from registry.jobs.registry import job
 from registry.jobs.running import Run
@@ -13,7 +13,7 @@ from registry.tables.versions import current_version
 @job(REFRESH, queue="audits", time_limit=2 * 3600)
 def refresh(run: Run, *, again: bool = False) -> None:
     """Build the table version if it is missing, and audit it if that has not been done."""
-    experiment = Experiment.objects.get(id=run.experiment_id)
+    experiment = experiment_of(run)
     version = ensure_version(experiment, run.progress)
     if version is None or (not again and status.current_audit(experiment)):
         return

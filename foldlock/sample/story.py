@@ -15,10 +15,11 @@ from registry.core.errors import InputError
 from registry.evidence import packages
 from registry.evidence.models import Variant
 from registry.experiments import actions as experiments
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.members import add_member
 from registry.experiments.models import Experiment
 from registry.folds import actions as folds
+from registry.jobs.models import Job
 from registry.jobs.running import run_queued
 from registry.plans import actions as plans
 from registry.release import releasing, requesting
@@ -83,9 +84,9 @@ def package(cast: Cast, experiment: Experiment) -> Path:
 
 def settle(experiment: Experiment) -> None:
     """Run the waiting jobs here, and wait for any that a worker took first."""
-    while run_queued() or jobs_of(experiment).filter(state__in=UNFINISHED).exists():
+    while run_queued() or jobs_of(experiment).unfinished().exists():
         time.sleep(0.02)
-    if failed := jobs_of(experiment).filter(state="failed").first():
+    if failed := jobs_of(experiment).filter(state=Job.State.FAILED).first():
         raise InputError(f"The sample stopped at its “{failed.name}” job: {failed.error}")
 
 

@@ -8,6 +8,7 @@ from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, page_of, refusals_shown_on
 from registry.experiments.permissions import May
+from registry.jobs.models import Job
 from registry.seal.files import shelf
 from registry.tables.forms.files import ReadSettingsForm
 
@@ -28,7 +29,7 @@ def checks(request: PageRequest, experiment: Experiment) -> HttpResponse:
 def check(request: PageRequest, experiment: Experiment, check_id: int) -> HttpResponse:
     check = get_object_or_404(experiment.serving_checks, id=check_id)
     job, form = get_object_or_404(jobs_of(experiment), id=check.job_id), None
-    if job.state == "failed":
+    if job.state == Job.State.FAILED:
         sheets = sheets_of(shelf.path(check.file, verify=False))
         form = ReadSettingsForm(request.POST or None, sheets=sheets, initial=check.settings)
         if form.is_valid():

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from registry.evidence.models import Package, Variant
 from registry.experiments.acting import Event, locked
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
 from registry.experiments.refusals import Blocked
@@ -33,7 +33,7 @@ def request_package(*, actor: User | None, experiment: Experiment, variant: str)
         last = last_job(experiment, variant)
         if last and (last.state == Job.State.QUEUED or (last.state == Job.State.DONE and current(experiment, variant))):
             return last
-        if last and last.state in UNFINISHED and not actor:
+        if last and not last.ended and not actor:
             return last
         return enqueue(BUILD, experiment_id=experiment.id, actor_id=actor.id if actor else None, variant=variant)
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from registry.core import splitting
 from registry.core.errors import InputError
-from registry.experiments.models import Experiment, User
+from registry.experiments.jobs import actor_of, experiment_of
 from registry.experiments.refreshing import REFRESH
 from registry.folds import actions, reserving
 from registry.folds.dividing import divide
@@ -22,7 +22,7 @@ def reserve(run: Run, *, given: Given, with_folds: bool, folds: Given) -> None:
     run.progress(0.4, "Drawing the final test")
     draft, design = reserving.prepare(declared, declared.reservation(given))
     with run.finishing():
-        actions.record_reservation(actor=_actor(run), version=declared.version, draft=draft, design=design)
+        actions.record_reservation(actor=actor_of(run), version=declared.version, draft=draft, design=design)
         if with_folds or design["holdout"]:
             run.follow_with(actions.SAVE, given={"seed": design["seed"], **folds}, optional=True)
         else:
@@ -44,7 +44,7 @@ def save_folds(run: Run, *, given: Given, listing: str | None = None, optional: 
         return
     file = shelf.keep_table(splitting.to_table(division.folds, division.table))
     with run.finishing():
-        actions.record_folds(actor=_actor(run), version=declared.version, division=division, file=file)
+        actions.record_folds(actor=actor_of(run), version=declared.version, division=division, file=file)
 
 
 @job(actions.PREVIEW_SIDES, queue="audits", time_limit=TIME_LIMIT)
@@ -60,10 +60,6 @@ def preview_folds(run: Run, *, given: Given, **_: Any) -> None:
 
 
 def _declared(run: Run) -> Declared:
-    experiment = Experiment.objects.get(id=run.experiment_id)
+    experiment = experiment_of(run)
     run.progress(0.1, "Reading the table")
     return Declared(experiment, ensure_version(experiment) or require_table(experiment))
-
-
-def _actor(run: Run) -> User:
-    return User.objects.get(id=str(run.actor_id))

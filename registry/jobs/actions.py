@@ -26,7 +26,7 @@ def enqueue(name: str, /, *, experiment_id: UUID, actor_id: UUID | None = None, 
 
 def cancel(job: Job, reason: str = "Cancelled.") -> bool:
     """Fail a job that has not ended, and say whether it had not. Its worker stops it, and it commits nothing more."""
-    unfinished = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    unfinished = Job.objects.filter(pk=job.pk).unfinished()
     changed = unfinished.update(state=Job.State.FAILED, error=reason, finished_at=timezone.now())
     job.refresh_from_db()
     return bool(changed)

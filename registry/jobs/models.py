@@ -4,6 +4,11 @@ from django.db import models
 from django.utils import timezone
 
 
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> "JobQuerySet":
+        return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
 class Job(models.Model):
     """A piece of background work. This row is the truth about it; a Celery message only wakes a worker."""
 
@@ -31,6 +36,8 @@ class Job(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
 
     class Meta:
         ordering = ["created_at"]

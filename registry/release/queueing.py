@@ -3,12 +3,9 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from audit.models import Audit
-from registry.experiments.jobs import UNFINISHED
 from registry.jobs.actions import enqueue
-from registry.jobs.models import Job
+from registry.jobs.models import Job, JobQuerySet
 from registry.release.models import Submission
 from registry.seal.models import Round, State
 from registry.tables.models import TableVersion
@@ -16,13 +13,13 @@ from registry.tables.models import TableVersion
 SCORE, DETECT_REUSE = "score", "detect-reuse"
 
 
-def scoring_jobs(round: Round) -> QuerySet[Job]:
+def scoring_jobs(round: Round) -> JobQuerySet:
     return Job.objects.filter(experiment_id=round.experiment_id, name=SCORE, arguments__round=round.number)
 
 
 def queue_scoring(submission: Submission, *, without_pending: bool = False) -> Job:
     """Share the job that is under way, if one is."""
-    under_way = scoring_jobs(submission.round).filter(state__in=UNFINISHED, arguments__without_pending=without_pending)
+    under_way = scoring_jobs(submission.round).unfinished().filter(arguments__without_pending=without_pending)
     return under_way.first() or _enqueue_scoring(submission, without_pending)
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from registry.core.hashing import checksum
 from registry.experiments.acting import Event
-from registry.experiments.models import Experiment
+from registry.experiments.jobs import experiment_of
 from registry.experiments.refusals import Locked
 from registry.jobs.registry import job
 from registry.jobs.running import Run
@@ -38,7 +38,7 @@ def score(run: Run, round: int, without_pending: bool) -> None:
 
 @job(queueing.DETECT_REUSE, queue="audits", time_limit=3600)
 def detect_reuse(run: Run) -> None:
-    reuse.detect(Experiment.objects.get(id=run.experiment_id))
+    reuse.detect(experiment_of(run))
 
 
 def _is_scored(round: Round) -> bool:

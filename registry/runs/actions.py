@@ -12,7 +12,7 @@ from registry.core.hashing import checksum
 from registry.core.learning import BASELINES, CANDIDATES, Workflow
 from registry.core.reading import ReadSettings
 from registry.experiments.acting import Event, acting
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
 from registry.experiments.refusals import Blocked
@@ -95,7 +95,7 @@ def record_result(*, run: Run, summary: dict[str, Any], headline: dict[str, Any]
 
 def _start(actor: User, basis: Basis, kind: Kind, name: str, workflow: Workflow, **more: Any) -> Run:
     experiment = basis.experiment
-    if jobs_of(experiment).filter(name="run", state__in=UNFINISHED).count() >= MOST_UNFINISHED:
+    if jobs_of(experiment).filter(name="run").unfinished().count() >= MOST_UNFINISHED:
         raise Blocked(f"{MOST_UNFINISHED} runs are waiting already. Let some finish, or cancel them.")
     number = experiment.runs.count() + 1
     if kind == Kind.BASELINE:

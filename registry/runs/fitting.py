@@ -21,7 +21,6 @@ from registry.core.learning import CANDIDATES, Workflow
 from registry.core.learning.evaluation import FittedFold, Study
 from registry.core.scoring import Predictions
 from registry.core.splitting import Split
-from registry.experiments.jobs import UNFINISHED
 from registry.jobs import actions, running
 from registry.jobs.models import Job
 from registry.runs.models import Run
@@ -86,7 +85,7 @@ def only_while_wanted(job: running.Run, run: Run) -> Iterator[None]:
 def share_of_cores(workflow: Workflow) -> Any:
     """Two processes that each spin a thread on every core are far slower than two that take half."""
     _load_libraries(workflow)
-    fits = Job.objects.filter(queue="fits", state__in=UNFINISHED).count()
+    fits = Job.objects.filter(queue="fits").unfinished().count()
     sharers = min(fits, settings.JOB_SLOTS["fits"])
     return threadpool_limits(max((os.cpu_count() or 1) // sharers, 1) if sharers > 1 else None)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.jobs.models import Job
 from registry.runs.models import Run
@@ -19,7 +19,7 @@ def runs_of(experiment: Experiment) -> QuerySet[Run]:
 
 def job_in_hand(experiment: Experiment) -> Job | None:
     """The unfinished run that will end first, if they take equally long."""
-    return jobs_of(experiment).filter(name="run", state__in=UNFINISHED).last()
+    return jobs_of(experiment).filter(name="run").unfinished().last()
 
 
 def comparable(runs: Iterable[Run], metric: str) -> list[Run]:

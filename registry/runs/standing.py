@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from registry.core.learning import CANDIDATES, Workflow
 from registry.core.roles import loosely
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.plans.models import PlanVersion
 from registry.runs.basis import Basis
@@ -60,7 +60,7 @@ def still_to_run(basis: Basis) -> list[Workflow]:
     if not basis.plan:
         return []
     experiment, task = basis.experiment, basis.terms.task
-    under_way = experiment.runs.filter(job_id__in=jobs_of(experiment).filter(state__in=UNFINISHED).values("id"))
+    under_way = experiment.runs.filter(job_id__in=jobs_of(experiment).unfinished().values("id"))
     started = (under_way | experiment.runs.filter(result__isnull=False)).filter(plan=basis.plan)
     tried = {(run.workflow.model, run.feature_set) for run in started.filter(kind=Kind.CANDIDATE)}
     models = [model.key for model in CANDIDATES.for_task(task) if model.key in basis.plan.choices["candidates"]]

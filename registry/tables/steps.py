@@ -1,7 +1,7 @@
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.steps import Blocker, Move, Step
 from registry.reviews.models import State
@@ -20,7 +20,7 @@ def table_step(experiment: Experiment) -> Step:
         url = reverse("tables:upload", args=[experiment.id])
         return Step(title=title, url=url, blockers=[Blocker("Upload a table with one row for each case.", url)])
     url = source.get_absolute_url()
-    busy = jobs_of(experiment).filter(name__in=[INSPECT, SET_UP], state__in=UNFINISHED).exists()
+    busy = jobs_of(experiment).filter(name__in=[INSPECT, SET_UP]).unfinished().exists()
     blocker = (
         Blocker("The file is being read.", url, Move.FOLDLOCK) if busy else Blocker("Confirm the columns' roles.", url)
     )

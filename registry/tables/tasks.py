@@ -1,7 +1,7 @@
 from typing import Any
 
 from registry.experiments.acting import Event
-from registry.experiments.models import Experiment, User
+from registry.experiments.jobs import actor_of, experiment_of
 from registry.experiments.permissions import May, role_of, roles_that
 from registry.experiments.refreshing import REFRESH
 from registry.experiments.refusals import Forbidden
@@ -30,7 +30,7 @@ def inspect_source(run: Run, *, source: str) -> None:
 
 @job(SET_UP, queue="audits", time_limit=HOUR)
 def set_up_table(run: Run, *, source: str | None, wanted: dict[str, Any]) -> None:
-    experiment, actor = Experiment.objects.get(id=run.experiment_id), User.objects.get(id=str(run.actor_id))
+    experiment, actor = experiment_of(run), actor_of(run)
     trial = intake.attempt(experiment, _unused(source), wanted, run.progress)
     with run.finishing():
         if role_of(actor, experiment) not in roles_that(May.UPLOAD):

@@ -11,13 +11,14 @@ from django_htmx.http import HttpResponseClientRedirect
 from registry.experiments import jobs
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, wait_for
+from registry.jobs.models import Job
 
 
 @experiment_page()
 def job(request: PageRequest, experiment: Experiment, job_id: UUID) -> HttpResponse:
     job = get_object_or_404(jobs.jobs_of(experiment), id=job_id)
     next_shows_failure = "either-way" in request.GET
-    if job.state == "done" or (job.ended and next_shows_failure):
+    if job.state == Job.State.DONE or (job.ended and next_shows_failure):
         return HttpResponseClientRedirect(_next(request)) if request.htmx else redirect(_next(request))
     template = "partials/job.html" if request.htmx else "experiments/job.html"
     return render(request, template, {"job": job, "next": _next(request), "next_shows_failure": next_shows_failure})

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from registry.core.errors import InputError
-from registry.experiments.jobs import UNFINISHED, jobs_of
+from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, refusals_shown_on, wait_for
 from registry.experiments.permissions import May
@@ -38,7 +38,7 @@ def table(request: PageRequest, experiment: Experiment, number: int | None = Non
             "height": max(flow.HEIGHT, *(band.bottom for band in bands)),
             "layout": layout,
             "versions": experiment.table_versions.order_by("-number").defer("recipe", "columns")[:LISTED],
-            "job": jobs_of(experiment).filter(name__in=[REFRESH, sources.SET_UP], state__in=UNFINISHED).first(),
+            "job": jobs_of(experiment).filter(name__in=[REFRESH, sources.SET_UP]).unfinished().first(),
             "next": request.path,
             "role_changes": experiment.proposals.open().filter(kind=RoleChange.name),
         }
