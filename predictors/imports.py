@@ -1,9 +1,7 @@
 """Bringing a register file into an experiment: what it would change, and then the change."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePath
 from typing import Any
 
 from django.core.files import File
@@ -22,7 +20,7 @@ from registry.experiments.acting import Event, acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
 from registry.experiments.versions import Difference
-from registry.seal.files import scratch, shelf
+from registry.seal.files import name_of, shelf
 
 UPLOADED = Event("register.uploaded", "uploaded the predictor register “{name}”")
 
@@ -60,25 +58,13 @@ class Preview:
         return {status.value: found.count(status) for status in Status if status in found}
 
 
-@contextmanager
-def on_disk(file: "File[bytes]") -> Iterator[Path]:
-    with scratch() as path:
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
-        yield path
-
-
-def file_name(file: "File[bytes]") -> str:
-    return PurePath(file.name or "file").name[:255]
-
-
 def upload_register(*, actor: User, experiment: Experiment, file: "File[bytes]") -> RegisterFile:
     authorise(actor, experiment, May.WRITE)
     check_size(file.size)
     kept = shelf.keep_bytes(file.read())
     with acting(actor, experiment, May.WRITE):
-        UPLOADED.record(experiment, actor, sha256=kept, private={"name": file_name(file)})
-        return experiment.register_files.create(uploader=actor, name=file_name(file), file=kept)
+        UPLOADED.record(experiment, actor, sha256=kept, private={"name": name_of(file)})
+        return experiment.register_files.create(uploader=actor, name=name_of(file), file=kept)
 
 
 def preview(register: Register, sheet: Sheet, fields: Mapping[str, str], matches: Mapping[str, str]) -> Preview:

@@ -20,6 +20,7 @@ from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.experiments.permissions import May
 from registry.experiments.versions import with_differences
 from registry.reviews.api import Comments
+from registry.seal.files import on_disk
 
 
 class RegisterEndpoint(ExperimentEndpoint):
@@ -119,7 +120,7 @@ class ImportEndpoint(RegisterEndpoint):
         """The file's sheet with its mapping, and the revision that the caller has seen."""
         given = self.parsed(serializers.RegisterImportSerializer)
         check_size(given["file"].size)
-        with imports.on_disk(given["file"]) as path:
+        with on_disk(given["file"]) as path:
             sheet = read_sheet(path, ReadSettings.from_json(given.get("settings", {})))
         return {"sheet": sheet, "fields": given.get("mapping", {}), "matches": given.get("matches", {})}, given.get(
             "revision"

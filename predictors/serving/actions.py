@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from django.core.files import File
 
-from predictors.imports import file_name, on_disk
 from predictors.models import ServingCheck
 from predictors.register import snapshot
 from registry.core.errors import InputError
@@ -17,7 +16,7 @@ from registry.experiments.permissions import May, authorise
 from registry.experiments.refusals import Blocked, enforce
 from registry.jobs.actions import enqueue
 from registry.jobs.models import Job
-from registry.seal.files import shelf
+from registry.seal.files import name_of, on_disk, shelf
 from registry.tables.models import TableVersion
 from registry.tables.versions import latest_version
 
@@ -72,7 +71,7 @@ def check_serving(
     standard = Standard.of(experiment)
     enforce(standard.why_not_check())
     name = feature_set or next(iter(standard.sets))
-    check = ServingCheck(experiment=experiment, author=actor, name=file_name(file), table_version=standard.table)
+    check = ServingCheck(experiment=experiment, author=actor, name=name_of(file), table_version=standard.table)
     check.feature_set, check.frozen, check.expected = name, standard.frozen, standard.expected(name)
     with on_disk(file) as path:
         check.file = shelf.keep(path)

@@ -21,7 +21,7 @@ from registry.folds.proposing import Declared, Given
 from registry.jobs.actions import cancel, enqueue
 from registry.jobs.models import Job
 from registry.seal import rounds, sides
-from registry.seal.files import scratch, shelf
+from registry.seal.files import on_disk, shelf
 from registry.tables.models import TableVersion
 from registry.tables.versions import current_layout, current_version, recipe_for, require_table
 
@@ -128,9 +128,7 @@ def _keep_listing(actor: User, experiment: Experiment, file: UploadedFile) -> st
     authorise(actor, experiment, May.WRITE)
     if (file.size or 0) > LARGEST_FOLD_FILE:
         raise InputError("A fold file may be up to 256 MiB. It needs only the ID and the fold.", setting="file")
-    with scratch() as path:
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
+    with on_disk(file) as path:
         listing = fold_listing(read_table(path, all_text=True), require_table(experiment).roles.id)
     return shelf.keep_table(listing)
 

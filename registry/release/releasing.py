@@ -4,7 +4,6 @@ Each scope has the same three parts. What will leave is prepared outside any tra
 permit is checked again and the access entry is committed. Only after that is anything handed to the caller.
 """
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,7 +28,7 @@ from registry.release.held import HeldRows
 from registry.release.models import FinalResult, Opening, Scope, Submission
 from registry.release.standing import WAY_ON, Standing
 from registry.seal import rounds
-from registry.seal.files import scratch, shelf
+from registry.seal.files import checksum_of, on_disk, shelf
 from registry.seal.models import State
 from registry.tables.exports import as_response
 
@@ -57,11 +56,8 @@ def release(
     if predictions is None:
         grant = _Grant(call, experiment)
         return grant.score(None, None, without_pending) if call.scope == Scope.SCORE else grant.rows(format)
-    with scratch() as path:
-        with path.open("w+b") as copy:
-            shutil.copyfileobj(predictions, copy)
-            copy.seek(0)
-            call.received = file_checksum(copy)
+    with on_disk(predictions) as path:
+        call.received = checksum_of(path)
         grant = _Grant(call, experiment)
         if call.scope != Scope.SCORE:
             raise InputError("A prediction file goes with the scope “score”.", setting="scope")

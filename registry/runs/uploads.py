@@ -1,12 +1,9 @@
 """Out-of-fold predictions from a model that was fitted elsewhere."""
 
-import shutil
-
 import numpy as np
 from django.core.files import File
 
 from registry.core import arrays
-from registry.core.hashing import file_checksum
 from registry.core.learning.evaluation import FittedFold
 from registry.core.reading import ReadSettings
 from registry.core.scoring import METRICS, Predictions
@@ -17,7 +14,7 @@ from registry.experiments.refusals import Blocked
 from registry.runs.basis import Basis
 from registry.runs.loading import load_study, saved_splits
 from registry.seal import rows
-from registry.seal.files import scratch, shelf
+from registry.seal.files import checksum_of, on_disk, shelf
 
 
 def keep_checked(basis: Basis, file: "File[bytes]", settings: ReadSettings | None) -> tuple[str, str]:
@@ -29,9 +26,7 @@ def keep_checked(basis: Basis, file: "File[bytes]", settings: ReadSettings | Non
     if len(ids.unique().drop_null()) < len(ids):
         raise Blocked("Some development rows have a blank or repeated ID, so predictions cannot be matched to them.")
     fold_of_row = np.repeat(np.arange(len(splits)), [len(split.validation) for split in splits])
-    with scratch() as path, path.open("w+b") as copy:
-        shutil.copyfileobj(file, copy)
-        copy.seek(0)
+    with on_disk(file) as path:
         predictions = read_predictions(
             path,
             study.target,
@@ -41,7 +36,7 @@ def keep_checked(basis: Basis, file: "File[bytes]", settings: ReadSettings | Non
             expected_folds=arrays.texts([split.name for split in splits]).take(fold_of_row),
             needs_probabilities=METRICS[basis.terms.metric].needs_probabilities,
         )
-        return shelf.keep_table(predictions.as_table()), file_checksum(copy)
+        return shelf.keep_table(predictions.as_table()), checksum_of(path)
 
 
 def by_fold(stored: str, splits: list[Split]) -> list[FittedFold]:

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import models
 
 from registry.core.durable import replacing
@@ -47,13 +48,34 @@ def scratch() -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
+@contextmanager
+def on_disk(upload: "File[bytes]") -> Iterator[Path]:
+    """Where an upload can be read. One that came over HTTP is on disk already, and is not copied."""
+    if isinstance(upload, TemporaryUploadedFile):
+        yield Path(upload.temporary_file_path())
+        return
+    with scratch() as path:
+        with path.open("wb") as copy:
+            copy.writelines(upload.chunks())
+        yield path
+
+
+def name_of(upload: "File[bytes]") -> str:
+    return PurePath(upload.name or "file").name[:255]
+
+
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_checksum(file)
+
+
 @dataclass(frozen=True)
 class Store:
     folder: str
 
     def keep(self, path: Path) -> str:
         """Take over a finished file, and return its checksum."""
-        checksum = _checksum(path)
+        checksum = checksum_of(path)
         if not self._is_local():
             with path.open("rb") as file:
                 storages["default"].save(self._name(checksum), File(file))
@@ -75,7 +97,7 @@ class Store:
         path = self._local_path(checksum)
         if not self._is_local() and not path.exists():
             self._fetch(checksum)
-        if not path.exists() or (verify and _checksum(path) != checksum):
+        if not path.exists() or (verify and checksum_of(path) != checksum):
             if not self._is_local():
                 path.unlink(missing_ok=True)
             raise DamagedFileError(checksum)
@@ -104,17 +126,12 @@ class Store:
         with scratch() as path:
             with storages["default"].open(self._name(checksum)) as stored, path.open("wb") as copy:
                 shutil.copyfileobj(stored, copy)
-            if _checksum(path) == checksum:
+            if checksum_of(path) == checksum:
                 _move_whole(path, self._local_path(checksum))
 
 
 #: Files that hold no cell of a sealed row: keys, folds, predictions, packages.
 shelf = Store("open")
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_checksum(file)
 
 
 def _move_whole(source: Path, destination: Path) -> None:

@@ -1,33 +1,26 @@
 """The only way to rows for a page, an export or a model: development rows whole, and open columns of the rest."""
 
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from django.core.files import File
-from django.core.files.uploadedfile import TemporaryUploadedFile
 
 from registry.core.arrays import flags, from_numpy, numbers
 from registry.core.table import EXCLUDED, FOLD, ID, KEY, REASON, SIDE, Side, unreadable_name
 from registry.experiments.models import Experiment
 from registry.seal import whole
 from registry.seal.columns import Marks
-from registry.seal.files import scratch
+from registry.seal.files import on_disk
 
 BOOKKEEPING = (KEY, ID, SIDE, EXCLUDED, REASON, FOLD)
 
 
 def deposit(upload: "File[bytes]") -> str:
     """Keep an uploaded file byte for byte, and return its checksum. Nothing here gives it back."""
-    if isinstance(upload, TemporaryUploadedFile):
-        return whole.vault.keep(Path(upload.temporary_file_path()))
-    with scratch() as path:
-        with path.open("wb") as copy:
-            shutil.copyfileobj(upload, copy)
+    with on_disk(upload) as path:
         return whole.vault.keep(path)
 
 

@@ -1,7 +1,6 @@
 """Actions that bring files in and ask for changes to the layout. A job tries each change before it counts."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
 
 from django.core.files import File
@@ -18,6 +17,7 @@ from registry.experiments.versions import Difference, Stale
 from registry.jobs.actions import enqueue
 from registry.jobs.models import Job
 from registry.seal import rows
+from registry.seal.files import name_of
 from registry.tables import versions
 from registry.tables.models import Purpose, Source
 
@@ -47,7 +47,7 @@ def upload(
     if not (size := file.size):
         raise InputError("The file is empty.", setting="file")
     Limits().check_size(size)
-    read_settings, name = ReadSettings.from_json(settings).as_json(), PurePath(file.name or "table").name[:255]
+    read_settings, name = ReadSettings.from_json(settings).as_json(), name_of(file)
     sha256 = rows.deposit(file)
     with acting(actor, experiment, May.UPLOAD):
         source = _sent_before(actor, experiment, sha256, purpose, read_settings) or experiment.sources.create(
