@@ -58,7 +58,7 @@ class Profile(ExperimentEndpoint):
     @extend_schema(parameters=[ColumnSerializer], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """Describe one column on the development rows."""
-        version, name = require_table(self.experiment), self.parsed(ColumnSerializer, request.query_params)["column"]
+        version, name = require_table(self.experiment), self.queried(ColumnSerializer)["column"]
         if not (found := profiles.profile(version, HeaderIndex(version.headers).require(name, "column"))):
             raise Blocked("There are no development rows yet. Reserve the final test first.")
         return Response(found)

@@ -1,13 +1,11 @@
-from typing import Any
-
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from predictors import wording
 from predictors.models import CONTENT_FIELDS, STATUSES, Entry, FeatureSet, ServingCheck
 from predictors.serving.comparing import Change
 from predictors.vocabulary import MOST_PREDICTORS
-from registry.experiments.endpoints import AcceptedSerializer, Serializer, VersionSerializer, names_field
+from registry.experiments.api_fields import ObjectField, ReadSettingsField, names_field
+from registry.experiments.endpoints import AcceptedSerializer, Serializer, VersionSerializer
 from registry.experiments.versions import LONGEST_PROSE
 
 
@@ -20,24 +18,9 @@ def sentences() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
-@extend_schema_field({"type": "string", "maxLength": 1_000_000})
-class JsonObjectField(serializers.JSONField):
-    """A JSON object in one part of a multipart body."""
-
-    def __init__(self, *, values: serializers.Field[Any, Any, Any, Any], help_text: str) -> None:
-        super().__init__(required=False, help_text=f"As JSON: {help_text}")
-        self.shape = serializers.DictField(child=values)
-
-    def to_internal_value(self, data: Any) -> Any:
-        return self.shape.run_validation(super().to_internal_value(data))
-
-
-def texts_field(help_text: str) -> JsonObjectField:
-    return JsonObjectField(values=serializers.CharField(max_length=500, allow_blank=True), help_text=help_text)
-
-
-def settings_field() -> JsonObjectField:
-    return JsonObjectField(values=serializers.JSONField(), help_text="`encoding`, `sheet`, `decimal`, `day_first`.")
+def texts_field(help_text: str) -> ObjectField:
+    texts = serializers.DictField(child=serializers.CharField(max_length=500, allow_blank=True))
+    return ObjectField(texts, help_text=f"As JSON: {help_text}")
 
 
 class PredictorChangesSerializer(serializers.ModelSerializer[Entry]):
@@ -140,7 +123,7 @@ class RegisterImportSerializer(Serializer):
     file = serializers.FileField()
     mapping = texts_field('the field for any header that is misread, or "" to keep its cells as notes.')
     matches = texts_field("the table column for any predictor, by name.")
-    settings = settings_field()
+    read_settings = ReadSettingsField()
     revision = revision_field()
 
 
@@ -179,7 +162,7 @@ class FeatureSetChangesSerializer(FeatureSetSerializer):
 class ServingUploadSerializer(Serializer):
     file = serializers.FileField()
     feature_set = serializers.CharField(required=False, max_length=100, help_text="By default, the primary one.")
-    settings = settings_field()
+    read_settings = ReadSettingsField()
 
 
 class ServingAcceptedSerializer(AcceptedSerializer):

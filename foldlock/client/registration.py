@@ -106,11 +106,7 @@ class Registration:
         return Proposal(proposal, url=f"{self.api.url}/{path}")
 
     def _write(self, document: str, fields: Json, overwrite: bool) -> Json:
-        current = self.api.get(self.path + document)
-        # The server passes over a field that it does not know, and a mistyped one would be lost.
-        if unknown := sorted(fields.keys() - current.keys()):
-            raise FoldlockError(f"There is no field “{unknown[0]}”. The fields are: {', '.join(current)}.")
-        version = {"version": current["version"]} if overwrite else {}
+        version = {"version": self.api.get(self.path + document)["version"]} if overwrite else {}
         return self.api.send("PATCH", self.path + document, json=version | fields)
 
     def _revision(self, overwrite: bool) -> int | None:

@@ -15,7 +15,7 @@ from predictors.register import Register
 from predictors.serializers import PredictorSerializer, SavedPredictorsSerializer
 from predictors.views.register import exported
 from predictors.wording import advice
-from registry.core.reading import ReadSettings
+from registry.core.reading.tables import DEFAULTS
 from registry.experiments.endpoints import ExperimentEndpoint, file_answer
 from registry.experiments.permissions import May
 from registry.experiments.versions import with_differences
@@ -51,7 +51,7 @@ class Predictors(PredictorEndpoint):
     @extend_schema(parameters=[serializers.PredictorFilterSerializer], responses=PredictorSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the predictors, in the order of entry."""
-        wanted = self.parsed(serializers.PredictorFilterSerializer, request.query_params)
+        wanted = self.queried(serializers.PredictorFilterSerializer)
         return self.listed(PredictorSerializer, grid.matching(self.register, wanted))
 
     @extend_schema(request=PredictorSerializer, responses={201: PredictorSerializer})
@@ -121,10 +121,9 @@ class ImportEndpoint(RegisterEndpoint):
         given = self.parsed(serializers.RegisterImportSerializer)
         check_size(given["file"].size)
         with on_disk(given["file"]) as path:
-            sheet = read_sheet(path, ReadSettings.from_json(given.get("settings", {})))
-        return {"sheet": sheet, "fields": given.get("mapping", {}), "matches": given.get("matches", {})}, given.get(
-            "revision"
-        )
+            sheet = read_sheet(path, given.get("read_settings", DEFAULTS))
+        file = {"sheet": sheet, "fields": given.get("mapping", {}), "matches": given.get("matches", {})}
+        return file, given.get("revision")
 
 
 class ImportPreview(ImportEndpoint):

@@ -10,6 +10,7 @@ from predictors.models import ServingCheck
 from predictors.register import snapshot
 from registry.core.errors import InputError
 from registry.core.reading import Limits, ReadSettings
+from registry.core.reading.tables import DEFAULTS
 from registry.experiments.acting import Event, acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May, authorise
@@ -64,7 +65,12 @@ class Standard:
 
 
 def check_serving(
-    *, actor: User, experiment: Experiment, file: "File[bytes]", feature_set: str = "", settings: Mapping[str, Any] = {}
+    *,
+    actor: User,
+    experiment: Experiment,
+    file: "File[bytes]",
+    feature_set: str = "",
+    read_settings: ReadSettings = DEFAULTS,
 ) -> tuple[ServingCheck, Job]:
     authorise(actor, experiment, May.UPLOAD)
     Limits().check_size(file.size)
@@ -75,12 +81,12 @@ def check_serving(
     check.feature_set, check.frozen, check.expected = name, standard.frozen, standard.expected(name)
     with on_disk(file) as path:
         check.file = shelf.keep(path)
-    return check, run_check(actor=actor, check=check, settings=settings)
+    return check, run_check(actor=actor, check=check, read_settings=read_settings)
 
 
-def run_check(*, actor: User, check: ServingCheck, settings: Mapping[str, Any]) -> Job:
+def run_check(*, actor: User, check: ServingCheck, read_settings: ReadSettings) -> Job:
     """Start the comparison, or start it again with other read settings if the file could not be read."""
-    check.settings = ReadSettings.from_json(settings).as_json()
+    check.settings = read_settings.as_json()
     with acting(actor, check.experiment, May.UPLOAD):
         if ServingCheck.objects.filter(pk=check.pk, departures__isnull=False).exists():
             raise Blocked("This check has finished already.")

@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from predictors.forms import ServingForm
 from predictors.serving import actions
 from predictors.views.importing import sheets_of
+from registry.core.reading import ReadSettings
 from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, page_of, refusals_shown_on
@@ -34,6 +35,8 @@ def check(request: PageRequest, experiment: Experiment, check_id: int) -> HttpRe
         form = ReadSettingsForm(request.POST or None, sheets=sheets, initial=check.settings)
         if form.is_valid():
             with refusals_shown_on(form):
-                actions.run_check(actor=request.user, check=check, settings=form.cleaned_data)
+                actions.run_check(
+                    actor=request.user, check=check, read_settings=ReadSettings.from_json(form.cleaned_data)
+                )
                 return redirect(check)
     return render(request, "predictors/serving_check.html", {"check": check, "job": job, "form": form})

@@ -2,13 +2,10 @@ from rest_framework import serializers
 
 from registry.evidence.history import TOPICS
 from registry.evidence.models import Link, Variant, Withdrawal
+from registry.experiments.api_fields import number_field
 from registry.experiments.endpoints import AcceptedSerializer, Serializer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.plans.serializers import PlanSectionSerializer, StepBlockerSerializer
-
-
-def _entry_number(hint: str) -> serializers.IntegerField:
-    return serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1, help_text=hint)
 
 
 class TaskSerializer(Serializer):
@@ -28,7 +25,7 @@ class TaskListSerializer(Serializer):
 
 
 class AsOfSerializer(Serializer):
-    entry = _entry_number("As of this ledger entry. By default, the latest.")
+    entry = number_field(required=False, help_text="As of this ledger entry. By default, the latest.")
 
 
 class VerdictPointSerializer(Serializer):
@@ -48,7 +45,7 @@ class VerdictSerializer(Serializer):
 class HistoryFilterSerializer(Serializer):
     topic = serializers.ChoiceField(list(TOPICS), required=False)
     actor = serializers.UUIDField(required=False)
-    before = _entry_number("Only entries with a lower number.")
+    before = number_field(required=False, help_text="Only entries with a lower number.")
 
 
 class HistoryLineSerializer(Serializer):

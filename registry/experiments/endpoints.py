@@ -1,6 +1,6 @@
 """What the API views of every app share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, cast
 
@@ -14,6 +14,7 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from registry.experiments.api_fields import number_field
 from registry.experiments.models import ApiToken, Experiment, ExperimentQuerySet, User
 from registry.experiments.permissions import May, require
 from registry.experiments.refusals import Forbidden
@@ -49,11 +50,19 @@ class Endpoint(GenericAPIView[Any]):
         if self.token and self.token.experiment_id:
             raise Forbidden("This token works within one experiment only.")
 
-    def parsed(self, serializer_class: type[Serializer], data: Any = None, **options: Any) -> dict[str, Any]:
-        """The request's body (or `data`, such as its query) once it is valid."""
-        serializer = serializer_class(data=self.request.data if data is None else data, **options)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+    def parsed(self, serializer_class: type[Serializer], **options: Any) -> dict[str, Any]:
+        """The request's body, once it is valid."""
+        sent = self.request.data
+        serializer = serializer_class(data=sent, **options)
+        # Passed over, a mistyped name would lose its text, or let a default spend what cannot be had again.
+        if isinstance(sent, Mapping) and (unknown := sorted(sent.keys() - serializer.fields.keys())):
+            writable = ", ".join(name for name, field in serializer.fields.items() if not field.read_only)
+            raise serializers.ValidationError({unknown[0]: f"There is no such field. The fields are: {writable}."})
+        return _validated(serializer)
+
+    def queried(self, serializer_class: type[Serializer]) -> dict[str, Any]:
+        """The request's query, once it is valid."""
+        return _validated(serializer_class(data=self.request.query_params))
 
     def shown(self, serializer_class: type[Serializer], item: Any, status: int = 200) -> Response:
         return Response(serializer_class(item, context=self.get_serializer_context()).data, status=status)
@@ -63,6 +72,11 @@ class Endpoint(GenericAPIView[Any]):
         return self.get_paginated_response(
             serializer_class(page, many=True, context=self.get_serializer_context()).data
         )
+
+
+def _validated(serializer: Serializer) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
 
 
 class ExperimentEndpoint(Endpoint):
@@ -102,20 +116,13 @@ class AcceptedSerializer(Serializer):
 class VersionSerializer(serializers.ModelSerializer[Any]):
     """Reads and writes a `Version`. A write names the version that it was based on."""
 
-    version = serializers.IntegerField(
+    version = number_field(
         source="number",
         required=False,
         min_value=0,
-        max_value=2**31 - 1,
         help_text="When writing: the version that you read. Without it, only blank fields can be filled.",
     )
     checksum = serializers.CharField(read_only=True)
-
-
-def names_field(**options: Any) -> serializers.ListField:
-    return serializers.ListField(
-        child=serializers.CharField(max_length=500), required=False, max_length=5000, **options
-    )
 
 
 def file_answer(*content_types: str) -> dict[Any, Any]:

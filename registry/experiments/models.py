@@ -30,6 +30,11 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
         mine = self.filter(memberships__user=user, memberships__is_active=True)
         return mine.annotate(role=models.F("memberships__role"))
 
+    def matching(self, *, q: str = "", role: str = "") -> "ExperimentQuerySet":
+        """Of those visible to someone, the ones with all these words in their title, in which they hold this role."""
+        found = self.filter(*(models.Q(title__icontains=word) for word in q.split()))
+        return found.filter(role=role) if role else found  # type: ignore[misc]
+
 
 def _new_secret() -> str:
     return secrets.token_hex(32)

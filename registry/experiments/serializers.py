@@ -2,7 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from registry.experiments.endpoints import Serializer, VersionSerializer, names_field
+from registry.experiments.api_fields import names_field
+from registry.experiments.endpoints import Serializer, VersionSerializer
 from registry.experiments.models import (
     CLAIM_CHOICES,
     ApiToken,
@@ -24,6 +25,11 @@ class ExperimentSerializer(serializers.ModelSerializer[Experiment]):
     class Meta:
         model = Experiment
         fields = ["id", "title", "claim", "role", "self_review", "reasons", "created_at"]
+
+
+class ExperimentFilterSerializer(Serializer):
+    q = serializers.CharField(required=False, max_length=200, help_text="Words in the title.")
+    role = serializers.ChoiceField(Role.choices, required=False, help_text="Your own role in it.")
 
 
 class ExperimentSettingsSerializer(Serializer):

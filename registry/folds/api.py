@@ -91,7 +91,7 @@ class Splits(ExperimentEndpoint):
     @extend_schema(parameters=[serializers.SplitsQuerySerializer], responses={(200, PARQUET): OpenApiTypes.BINARY})
     def get(self, request: Request) -> HttpResponse:
         """Download every split of a table version's development rows, in the form that the Python client reads."""
-        asked = self.parsed(serializers.SplitsQuerySerializer, request.query_params)
+        asked = self.queried(serializers.SplitsQuerySerializer)
         number, pinned = asked.get("version"), asked.get("table_version")
         registries = self.experiment.fold_registries
         saved = get_object_or_404(registries, number=number) if number else latest_registry(self.experiment)

@@ -5,7 +5,8 @@ from rest_framework import serializers
 from registry.core.splitting import STRATEGIES
 from registry.core.splitting.design import MAX_FOLDS, MAX_INNER_FOLDS, MAX_REPEATS, MAX_SEED
 from registry.core.splitting.reservation import RESERVING_STRATEGIES
-from registry.experiments.endpoints import Serializer, names_field
+from registry.experiments.api_fields import names_field, number_field
+from registry.experiments.endpoints import Serializer
 from registry.folds.models import FoldRegistry
 from registry.folds.proposing import SHARES
 from registry.seal.models import Round
@@ -28,9 +29,7 @@ class SettingsSerializer(Serializer):
     column = serializers.CharField(required=False, max_length=500, help_text="Holds named units, or folds to import.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A mistyped setting would otherwise take its default, and a reservation cannot be undone.
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({unknown[0]: "There is no such setting."})
+        """A form leaves an unticked box out, which is not to be taken for a no."""
         return {name: value for name, value in attrs.items() if name in self.initial_data}
 
 
@@ -87,9 +86,5 @@ class FoldRegistrySerializer(serializers.ModelSerializer[FoldRegistry]):
 
 
 class SplitsQuerySerializer(Serializer):
-    version = serializers.IntegerField(
-        required=False, min_value=1, max_value=2**31 - 1, help_text="The fold registry; by default the latest."
-    )
-    table_version = serializers.IntegerField(
-        required=False, min_value=1, max_value=2**31 - 1, help_text="By default the current one."
-    )
+    version = number_field(required=False, help_text="The fold registry; by default the latest.")
+    table_version = number_field(required=False, help_text="By default the current one.")

@@ -86,7 +86,7 @@ class Comparison(ExperimentEndpoint):
     @extend_schema(parameters=[serializers.PlanPairSerializer], responses=serializers.PlanComparisonSerializer)
     def get(self, request: Request) -> Response:
         """Compare any two frozen versions, field by field."""
-        pair = self.parsed(serializers.PlanPairSerializer, request.query_params)
+        pair = self.queried(serializers.PlanPairSerializer)
         before, after = (get_object_or_404(self.experiment.plans, number=pair[side]) for side in ("before", "after"))
         changes = differences(before.content["parts"], after.content["parts"])
         return self.shown(serializers.PlanComparisonSerializer, pair | {"changes": changes})

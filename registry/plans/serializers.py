@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from registry.experiments.api_fields import number_field
 from registry.experiments.endpoints import Serializer, VersionSerializer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.plans import documents
@@ -118,8 +119,8 @@ class PlanVersionSerializer(PlanVersionSummarySerializer):
 
 
 class PlanPairSerializer(Serializer):
-    before = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
-    after = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
+    before = number_field()
+    after = number_field()
 
 
 class PlanComparisonSerializer(PlanPairSerializer):

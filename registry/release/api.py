@@ -11,7 +11,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from predictors import register
-from registry.core.reading import ReadSettings
 from registry.experiments.endpoints import ExperimentEndpoint
 from registry.experiments.pages import download
 from registry.experiments.permissions import May
@@ -118,9 +117,8 @@ class Release(ExperimentEndpoint):
         """
         given = self.parsed(serializers.ReleaseSerializer)
         self.call = self._new_call(given.pop("scope"))
-        given["read_settings"] = ReadSettings.from_json(given.get("read_settings", {}))
         if "format" in request.query_params:
-            given.setdefault("format", self.parsed(DownloadSerializer, request.query_params)["format"])
+            given.setdefault("format", self.queried(DownloadSerializer)["format"])
         released = release(call=self.call, experiment=self.experiment, **given)
         return released.download or self._score(released)
 
@@ -168,7 +166,7 @@ class Accesses(ExperimentEndpoint):
     )
     def get(self, request: Request) -> HttpResponseBase:
         """List every call for the final test, granted or refused, oldest first."""
-        filters = self.parsed(serializers.AccessFilterSerializer, request.query_params)
+        filters = self.queried(serializers.AccessFilterSerializer)
         if filters.pop("format", "") == "csv":
             return download(exports.accesses_csv(self.experiment, **filters), "access_log.csv")
         return self.listed(serializers.AccessSerializer, trail.trail(self.experiment, **filters))

@@ -4,13 +4,12 @@ from django import forms
 
 from registry.core.claims import Task
 from registry.core.learning import CANDIDATES
-from registry.core.reading import ReadSettings
 from registry.core.scoring import METRICS, figure
 from registry.experiments.versions import LONGEST_PROSE
 from registry.plans.models import PlanVersion
 from registry.release import trail, workflows
 from registry.release.models import Scope
-from registry.runs.forms import pairs
+from registry.runs.forms import PredictionFileForm, pairs
 from registry.runs.models import Run
 
 OUTSIDE = "outside"
@@ -114,17 +113,13 @@ def _described(plan: PlanVersion, run: Run) -> str:
     return f"Run {run.number}: {run.name}{scored}{' (exploratory)' * run.exploratory}"
 
 
-class ReleaseForm(forms.Form):
+class ReleaseForm(PredictionFileForm):
     """What the buttons send."""
 
     scope = forms.ChoiceField(choices=Scope.choices, widget=forms.HiddenInput)
     with_file = forms.BooleanField(required=False, widget=forms.HiddenInput)
     format = forms.ChoiceField(choices=[("csv", "CSV"), ("parquet", "Parquet")], required=False)
     predictions = forms.FileField(required=False, label="Prediction file")
-    encoding = forms.CharField(required=False, max_length=40, help_text="If the file is not UTF-8, such as cp1252.")
-    decimal = forms.ChoiceField(
-        label="Decimal mark", required=False, choices=[("", "As the file shows"), (".", "Point"), (",", "Comma")]
-    )
     without_pending = forms.BooleanField(
         label="Score now, and set aside the rows whose labels have not arrived", required=False
     )
@@ -139,7 +134,7 @@ class ReleaseForm(forms.Form):
         return {
             "format": given["format"] or "csv",
             "predictions": given["predictions"],
-            "read_settings": ReadSettings.from_json({name: given[name] for name in ("encoding", "decimal")}),
+            "read_settings": self.read_settings(),
             "without_pending": given["without_pending"],
         }
 

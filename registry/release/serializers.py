@@ -2,12 +2,12 @@ from typing import Any
 
 from rest_framework import serializers
 
+from registry.experiments.api_fields import ReadSettingsField, number_field
 from registry.experiments.endpoints import Serializer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.ledger.signing import receipt
 from registry.release import trail
 from registry.release.models import Scope
-from registry.runs.serializers import JsonObjectField
 from registry.seal.models import State
 from registry.tables.exports import CONTENT_TYPES
 
@@ -20,7 +20,9 @@ class ReleaseRequestSerializer(Serializer):
     """Name a run or a model. With neither, the best confirmatory run is taken."""
 
     reason = serializers.CharField(max_length=LONGEST_PROSE, help_text="Why this workflow was chosen.")
-    run = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    run = number_field(
+        required=False,
+    )
     model = serializers.CharField(required=False, max_length=200, help_text="A built-in candidate's key, or any name.")
     fitted_elsewhere = serializers.BooleanField(
         required=False, help_text="For an outside model with a built-in's name."
@@ -38,16 +40,10 @@ class ReleaseSerializer(Serializer):
         required=False,
         help_text="observation_id, prediction, and optionally probability_CLASS. With none, the model is refitted.",
     )
-    read_settings = JsonObjectField(required=False, max_length=1000, help_text="encoding, decimal or sheet, as JSON.")
+    read_settings = ReadSettingsField()
     without_pending = serializers.BooleanField(
         required=False, help_text="Score now, and set aside the rows whose labels have not arrived."
     )
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A file under a mistyped name would otherwise go unseen, and a refit would use up the one score.
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({unknown[0]: f"The fields are: {', '.join(self.fields)}."})
-        return attrs
 
 
 class FinalResultSerializer(Serializer):

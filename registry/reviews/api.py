@@ -35,7 +35,7 @@ class Proposals(ExperimentEndpoint):
     @extend_schema(parameters=[serializers.ProposalFilterSerializer], responses=ProposalSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the experiment's proposals, oldest first."""
-        wanted = self.parsed(serializers.ProposalFilterSerializer, request.query_params)
+        wanted = self.queried(serializers.ProposalFilterSerializer)
         return self.listed(
             ProposalSummarySerializer, self.experiment.proposals.filter(**wanted).select_related("author")
         )

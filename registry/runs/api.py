@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from registry.core.learning import BASELINES, MODELS
 from registry.core.learning.menu import Model
-from registry.core.reading import ReadSettings
 from registry.core.scoring import metrics_for
 from registry.experiments.endpoints import ExperimentEndpoint
 from registry.experiments.jobs import jobs_of
@@ -73,10 +72,7 @@ class Predictions(RunsEndpoint):
     def post(self, request: Request) -> Response:
         """Log a model that was fitted elsewhere, by its out-of-fold predictions. A bad file is refused at once."""
         given = self.parsed(serializers.UploadedRunSerializer)
-        given |= {
-            "file": given.pop("predictions"),
-            "read_settings": ReadSettings.from_json(given.get("read_settings", {})),
-        }
+        given["file"] = given.pop("predictions")
         run = actions.upload_run(actor=self.actor, experiment=self.experiment, **given)
         return self.accepted(self.job_of(run), number=run.number)
 

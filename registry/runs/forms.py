@@ -64,19 +64,27 @@ class LadderForm(FeaturesForm):
         offer(self, "model", [(m.key, m.label) for m in CANDIDATES.for_task(basis.terms.task)])
 
 
-class UploadForm(FeaturesForm):
-    predictions = forms.FileField(label="Out-of-fold predictions", help_text="CSV, Parquet or Excel.")
-    name = forms.CharField(label="Model", max_length=200)
-    settings = forms.CharField(required=False, max_length=2000, help_text="For example: max_depth=4, eta=0.1.")
-    libraries = forms.CharField(required=False, max_length=2000, help_text="For example: xgboost=3.0.2, R=4.5.")
-    git_commit = forms.CharField(required=False, max_length=100)
+class PredictionFileForm(forms.Form):
+    """How a file of predictions is read."""
+
     encoding = forms.CharField(required=False, max_length=40, help_text="If the file is not UTF-8, such as cp1252.")
     decimal = forms.ChoiceField(
         label="Decimal mark", required=False, choices=[("", "As the file shows"), (".", "Point"), (",", "Comma")]
     )
 
+    def read_settings(self) -> ReadSettings:
+        return ReadSettings.from_json({name: self.cleaned_data[name] for name in PredictionFileForm.base_fields})
+
+
+class UploadForm(FeaturesForm, PredictionFileForm):
+    predictions = forms.FileField(label="Out-of-fold predictions", help_text="CSV, Parquet or Excel.")
+    name = forms.CharField(label="Model", max_length=200)
+    settings = forms.CharField(required=False, max_length=2000, help_text="For example: max_depth=4, eta=0.1.")
+    libraries = forms.CharField(required=False, max_length=2000, help_text="For example: xgboost=3.0.2, R=4.5.")
+    git_commit = forms.CharField(required=False, max_length=100)
+
     TUCKED = ("features", "settings", "libraries", "git_commit", "encoding", "decimal")
-    field_order = ["predictions", "name"]
+    field_order = ["predictions", "name", "feature_set", *TUCKED]
 
     def __init__(self, *args: Any, basis: Basis) -> None:
         super().__init__(*args, basis=basis)
@@ -84,10 +92,9 @@ class UploadForm(FeaturesForm):
         self.fields["name"].help_text = named
 
     def wanted(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
-        read_settings = ReadSettings.from_json({name: given.pop(name) for name in ("encoding", "decimal")})
+        given = {name: value for name, value in self.cleaned_data.items() if name not in PredictionFileForm.base_fields}
         typed = {name: pairs(given.pop(name)) for name in ("settings", "libraries")}
-        return {"file": given.pop("predictions"), "read_settings": read_settings, **typed, **given}
+        return {"file": given.pop("predictions"), "read_settings": self.read_settings(), **typed, **given}
 
 
 def pairs(text: str) -> dict[str, str]:

@@ -1,10 +1,10 @@
-import json
 from typing import Any
 
 from rest_framework import serializers
 
 from registry.core.learning import MODELS
-from registry.experiments.endpoints import AcceptedSerializer, Serializer, names_field
+from registry.experiments.api_fields import ObjectField, ReadSettingsField, names_field
+from registry.experiments.endpoints import AcceptedSerializer, Serializer
 from registry.runs.exports import described
 
 
@@ -22,26 +22,13 @@ class NewRunSerializer(FeaturesSerializer):
     threshold = serializers.FloatField(required=False, allow_null=True, min_value=0, max_value=1)
 
 
-class JsonObjectField(serializers.CharField):
-    """In a multipart body, an object comes as text."""
-
-    def run_validation(self, data: Any = serializers.empty) -> Any:
-        try:
-            parsed = json.loads(super().run_validation(data))
-        except (ValueError, RecursionError):
-            parsed = None
-        if not isinstance(parsed, dict):
-            raise serializers.ValidationError("Send a JSON object.")
-        return parsed
-
-
 class UploadedRunSerializer(FeaturesSerializer):
     predictions = serializers.FileField(help_text="observation_id, prediction, and optionally probability_CLASS.")
     name = serializers.CharField(max_length=200, help_text="The model, as the plan names it.")
-    settings = JsonObjectField(required=False, max_length=20_000, help_text="The model's settings, as a JSON object.")
-    libraries = JsonObjectField(required=False, max_length=20_000, help_text="Versions by library, as a JSON object.")
+    settings = ObjectField(help_text="The model's settings, as a JSON object.")
+    libraries = ObjectField(help_text="Versions by library, as a JSON object.")
     git_commit = serializers.CharField(required=False, allow_blank=True, max_length=100)
-    read_settings = JsonObjectField(required=False, max_length=1000, help_text="encoding, decimal or sheet, as JSON.")
+    read_settings = ReadSettingsField()
 
 
 class StartedRunSerializer(AcceptedSerializer):

@@ -4,7 +4,8 @@ from rest_framework import serializers
 
 from registry.core.derivation import COMPARISON, DURATION, OPERATORS, UNITS
 from registry.core.joins import Relationship
-from registry.experiments.endpoints import AcceptedSerializer, Serializer, names_field
+from registry.experiments.api_fields import ObjectField, names_field, number_field
+from registry.experiments.endpoints import AcceptedSerializer, Serializer
 from registry.experiments.versions import LONGEST_PROSE
 from registry.tables import decisions
 from registry.tables.exports import CONTENT_TYPES
@@ -16,22 +17,15 @@ ROLES_HELP = (
 READ_SETTINGS = ("encoding", "day_first", "decimal", "sheet")
 
 
-class ObjectField(serializers.JSONField):
-    """A JSON object, sent as such or as the text of a multipart field, and checked by `inner` if there is one."""
+class RolesField(serializers.DictField):
+    """For each role a column, a list of them, or null."""
 
-    def __init__(self, inner: type[Serializer] | None = None, **options: Any) -> None:
-        super().__init__(**options)
-        self.inner = inner
-
-    def to_internal_value(self, data: Any) -> dict[str, Any]:
-        if not isinstance(value := super().to_internal_value(data), dict):
-            raise serializers.ValidationError("This must be a JSON object.")
-        if self.inner:
-            return dict(self.inner().run_validation(value))
+    def run_child_validation(self, data: Any) -> dict[str, Any]:
         name = serializers.CharField(allow_blank=True, allow_null=True)
         names = serializers.ListField(child=name)
         return {
-            name.run_validation(k): (names if isinstance(v, list) else name).run_validation(v) for k, v in value.items()
+            name.run_validation(role): (names if isinstance(given, list) else name).run_validation(given)
+            for role, given in data.items()
         }
 
 
@@ -55,14 +49,13 @@ class JoinSerializer(Serializer):
 
 
 class UseSerializer(Serializer):
-    roles = ObjectField(required=False, help_text=ROLES_HELP)
+    roles = ObjectField(RolesField(), help_text=ROLES_HELP)
     new_target = serializers.BooleanField(
         required=False, help_text="The target is not in the file, and will be derived."
     )
-    derivation = ObjectField(DerivationSerializer, required=False, help_text="As for the table's layout.")
+    derivation = ObjectField(DerivationSerializer(), help_text="As for the table's layout.")
     join = ObjectField(
-        JoinSerializer,
-        required=False,
+        JoinSerializer(),
         help_text="left_keys, right_keys, relationship (one-to-one, many-to-one, as-of), right_time and columns.",
     )
     encoding = serializers.CharField(required=False, max_length=40)
@@ -109,7 +102,7 @@ class SourceSerializer(serializers.ModelSerializer[Source]):
 
 class LayoutSerializer(Serializer):
     version = serializers.IntegerField(required=False, help_text="When writing: the version that you read.")
-    roles = ObjectField(required=False, help_text=ROLES_HELP)
+    roles = ObjectField(RolesField(), help_text=ROLES_HELP)
     new_target = serializers.BooleanField(required=False)
     derivation = DerivationSerializer(required=False, allow_null=True)
 
@@ -125,7 +118,9 @@ class VersionSerializer(serializers.ModelSerializer[TableVersion]):
 
 class DownloadSerializer(Serializer):
     format = serializers.ChoiceField(list(CONTENT_TYPES), default="parquet")
-    version = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    version = number_field(
+        required=False,
+    )
 
 
 class RowSerializer(Serializer):

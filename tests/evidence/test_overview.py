@@ -80,3 +80,12 @@ def test_a_template_brings_the_descriptions_and_no_data_or_people(team):
     assert (copy.contract().name, copy.own_reasons, len(snapshot(copy)["entries"])) == ("height", ["flooded"], 3)
     assert (current_draft(copy).budget, current_draft(copy).opens_on) == (7, "")
     assert (copy.sources.count(), copy.rounds.count(), copy.memberships.get().user) == (0, 0, team.viewer)
+
+
+def test_the_api_searches_and_filters_the_list_too(team):
+    actions.create_experiment(actor=team.analyst, title="River levels", claim="future")
+
+    def titles(**query):
+        return [it["title"] for it in team.api().get("/api/v1/experiments/", query).json()["results"]]
+
+    assert (titles(q="HEIGHTS mea"), titles(role="owner"), titles(q="%")) == (["Meadow heights"], ["River levels"], [])

@@ -60,3 +60,10 @@ def test_only_the_starred_answers_block_the_freeze(team):
     team.describe(type="binary")
     assert not task_step(team.experiment).blockers
     assert "positive class" in target_step(team.experiment).blockers[0].text
+
+
+def test_a_mistyped_field_is_refused_rather_than_lost(team):
+    answer = team.api().patch(team.url("api:experiments:task-card"), {"decison": "Which to mow", "row": "A visit"})
+    assert answer.status_code == 400
+    assert answer.json()["reasons"][0].startswith("decison: There is no such field. The fields are: version, ")
+    assert team.experiment.task_card().row == ""

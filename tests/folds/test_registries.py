@@ -126,7 +126,7 @@ def test_the_api_reserves_and_saves_and_its_splits_rebuild_the_folds(team):
 
 @pytest.mark.parametrize(
     ("body", "words"),
-    [({"fold": 3}, "no such setting"), ({"strategy": "random", "gap": 2}, "cannot use"), ({"fraction": 0}, "between")],
+    [({"fold": 3}, "no such field"), ({"strategy": "random", "gap": 2}, "cannot use"), ({"fraction": 0}, "between")],
 )
 def test_the_api_refuses_a_bad_design_at_once(reserved, body, words):
     response = reserved.api().post(reserved.url("api:folds:registries"), body)

@@ -24,21 +24,21 @@ from registry.experiments.permissions import GRANTS, May, require
 
 
 class Packages(ExperimentEndpoint):
-    def variant(self, given: Any) -> str:
+    def variant(self, given: dict[str, Any]) -> str:
         fullest = Variant.FULL if May.READ_ROWS in GRANTS[self.role] else Variant.NO_ROWS
-        variant = str(self.parsed(VariantSerializer, given).get("variant", fullest))
+        variant = str(given.get("variant", fullest))
         require(self.role, packages.needed_for(variant))
         return variant
 
     @extend_schema(parameters=[VariantSerializer], responses=file_answer("application/zip"))
     def get(self, request: Request) -> FileResponse:
         """Download the evidence package that was last built."""
-        return packages.as_download(packages.latest(self.experiment, self.variant(request.query_params)))
+        return packages.as_download(packages.latest(self.experiment, self.variant(self.queried(VariantSerializer))))
 
     @extend_schema(request=VariantSerializer, responses={202: serializers.PackageAskedSerializer})
     def post(self, request: Request) -> Response:
         """Build the evidence package, unless the last one is up to date."""
-        variant = self.variant(request.data)
+        variant = self.variant(self.parsed(VariantSerializer))
         job = packages.request_package(actor=self.actor, experiment=self.experiment, variant=variant)
         return self.accepted(job, download=request.build_absolute_uri(f"{request.path}?variant={variant}"))
 
@@ -47,7 +47,7 @@ class Report(ExperimentEndpoint):
     @extend_schema(parameters=[serializers.ReportOptionsSerializer], responses=file_answer("text/html"))
     def get(self, request: Request) -> HttpResponse:
         """Download the printable report."""
-        options = self.parsed(serializers.ReportOptionsSerializer, request.query_params)
+        options = self.queried(serializers.ReportOptionsSerializer)
         page = render_to_string("evidence/report.html", {"registration": Registration.of(self.experiment, **options)})
         return download(page, "report.html", "text/html; charset=utf-8")
 

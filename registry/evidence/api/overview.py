@@ -25,7 +25,7 @@ class VerdictDetail(ExperimentEndpoint):
     @extend_schema(parameters=[serializers.AsOfSerializer], responses=serializers.VerdictSerializer)
     def get(self, request: Request) -> Response:
         """Read what the ledger says about the final test."""
-        entry = self.parsed(serializers.AsOfSerializer, request.query_params).get("entry")
+        entry = self.queried(serializers.AsOfSerializer).get("entry")
         verdict = verdict_of(self.experiment, entry)
         if entry and entry != verdict.entry:
             raise Http404
@@ -38,7 +38,7 @@ class History(ExperimentEndpoint):
     )
     def get(self, request: Request) -> Response:
         """List the ledger's entries, newest first."""
-        wanted = self.parsed(serializers.HistoryFilterSerializer, request.query_params)
+        wanted = self.queried(serializers.HistoryFilterSerializer)
         lines = history.lines(self.paginate_queryset(history.select(self.experiment, **wanted)) or [])
         return self.get_paginated_response(serializers.HistoryLineSerializer(lines, many=True).data)
 

@@ -18,11 +18,7 @@ LINES_ON_A_PAGE = 50
 def experiments(request: PageRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     form.is_valid()
-    mine = Experiment.objects.visible_to(request.user).only("title", "created_at")
-    for word in form.cleaned_data.get("q", "").split():
-        mine = mine.filter(title__icontains=word)
-    if role := form.cleaned_data.get("role"):
-        mine = mine.filter(role=role)  # type: ignore[misc]
+    mine = Experiment.objects.visible_to(request.user).matching(**form.cleaned_data).only("title", "created_at")
     page = page_of(request, mine, size=25)
     rounds = {round.experiment_id: round for round in Round.objects.filter(experiment__in=[it.id for it in page])}
     return render(request, "evidence/experiments.html", {"form": form, "page": page, "rounds": rounds})

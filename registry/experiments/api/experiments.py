@@ -22,10 +22,11 @@ def with_claim(experiments: ExperimentQuerySet) -> ExperimentQuerySet:
 
 
 class Experiments(Endpoint):
-    @extend_schema(responses=ExperimentSerializer(many=True))
+    @extend_schema(parameters=[serializers.ExperimentFilterSerializer], responses=ExperimentSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List your experiments, newest first."""
-        return self.listed(ExperimentSerializer, with_claim(self.experiments()))
+        found = self.experiments().matching(**self.queried(serializers.ExperimentFilterSerializer))
+        return self.listed(ExperimentSerializer, with_claim(found))
 
     @extend_schema(request=ExperimentSerializer, responses={201: ExperimentSerializer})
     def post(self, request: Request) -> Response:

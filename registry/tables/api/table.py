@@ -18,7 +18,7 @@ class Table(ExperimentEndpoint):
     @extend_schema(parameters=[DownloadSerializer], responses=file_answer(*exports.CONTENT_TYPES.values()))
     def get(self, request: Request) -> HttpResponseBase:
         """Download the included development rows, of the latest version unless another is named."""
-        given = self.parsed(DownloadSerializer, request.query_params)
+        given = self.queried(DownloadSerializer)
         if "version" in given:
             version = get_object_or_404(self.experiment.table_versions, number=given["version"])
         else:
