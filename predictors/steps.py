@@ -1,7 +1,7 @@
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from predictors.register import Register
+from registry.core.phrases import counted
 from registry.experiments.models import Experiment
 from registry.experiments.steps import Blocker, Step
 
@@ -16,7 +16,7 @@ def _summary(register: Register) -> str:
     if not (count := len(register.entries)):
         return ""
     chosen = f", {len(register.primary.predictors):,} in the primary feature set" if register.primary else ""
-    return f"{count:,} predictor{pluralize(count)} registered{chosen}."
+    return f"{counted(count, 'predictor')} registered{chosen}."
 
 
 def _blockers(register: Register, register_url: str) -> list[Blocker]:

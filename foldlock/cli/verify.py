@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from registry.core.errors import InputError
-from registry.core.verdict import counted
+from registry.core.phrases import counted
 from registry.core.verification import Report, verify_package
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -38,7 +38,7 @@ def _notes(report: Report, *, knows_key: bool, receipts: int) -> list[str]:
     unknown = f"Anyone can make a key, so compare this one with the server's, or pass --key. It is {report.key}"
     return [
         "It was signed with the key that you gave." if knows_key else unknown,
-        *[f"The history agrees with {counted(receipts, 'receipt')}."] * bool(receipts),
+        *([f"The history agrees with {counted(receipts, 'receipt')}."] if receipts else []),
         *([f"Verdict, as of entry {report.verdict.entry:,}: {report.verdict.paragraph}"] if report.verdict else []),
     ]
 

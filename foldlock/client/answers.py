@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from registry.core.phrases import counted
+
 
 class Answer(dict[str, Any]):
     def summary(self) -> str:
@@ -30,9 +32,10 @@ class Audit(Answer):
         return [finding for finding in self["findings"] if finding["severity"] == "error"]
 
     def summary(self) -> str:
-        counts = ", ".join(f"{count} {level}{'s' * (count != 1)}" for level, count in self["summary"].items())
-        crashed = f" These checks crashed: {', '.join(self['crashed'])}." * bool(self["crashed"])
-        return f"Audit of {self['rows']:,} rows: {counts}.{crashed}{' Another is due.' * (not self['current'])}"
+        counts = ", ".join(counted(count, level) for level, count in self["summary"].items())
+        crashed = f" These checks crashed: {', '.join(self['crashed'])}." if self["crashed"] else ""
+        due = "" if self["current"] else " Another is due."
+        return f"Audit of {counted(self['rows'])}: {counts}.{crashed}{due}"
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self["findings"], columns=["severity", "check", "count", "message"])

@@ -68,8 +68,9 @@ class ImportedRegister:
 
     @property
     def problems(self) -> list[str]:
-        unnamed = ["No column of the file is read as the predictor's name."] * ("predictor" not in self.fields.values())
-        return unnamed + [f"Line {row.line}: {problem}" for row in self.rows for problem in row.problems]
+        if "predictor" not in self.fields.values():
+            return ["No column of the file is read as the predictor's name."]
+        return [f"Line {row.line}: {problem}" for row in self.rows for problem in row.problems]
 
     def refuse_problems(self) -> None:
         if self.problems:

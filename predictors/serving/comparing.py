@@ -12,6 +12,7 @@ import pyarrow as pa
 from predictors.matching import Suggester
 from predictors.serving import numeric
 from registry.core.arrays import as_text, codes, missing, numbers
+from registry.core.phrases import counted
 from registry.core.roles import HeaderIndex
 from registry.core.table import Kind, has, headers, kind_of, unreadable_name
 
@@ -81,7 +82,7 @@ def _column(development: pa.Table, live: pa.Table, arrival: str, wanted: Expecte
     if unreadable:
         yield (
             Change.TYPE,
-            f"{_rows(unreadable.total())} cannot be read as {_HOLDS[live_kind]}: {_listed(list(unreadable))}.",
+            f"{counted(unreadable.total())} cannot be read as {_HOLDS[live_kind]}: {_listed(list(unreadable))}.",
         )
     if missing(came).all() or missing(known).all():
         return
@@ -100,12 +101,13 @@ def _blanks(known: pa.ChunkedArray, came: pa.ChunkedArray, unreadable: int) -> I
     pooled = (known.null_count + blank) / (len(known) + len(came))
     by_chance = 4 * math.sqrt(pooled * (1 - pooled) * (1 / len(known) + 1 / len(came)))
     if (blank and not before) or abs(now - before) > max(0.05, by_chance):
-        yield Change.MISSING_VALUES, f"It is blank in {_rows(blank)} ({now:.0%}), against {before:.0%} in development."
+        said = f"It is blank in {counted(blank)} ({now:.0%}), against {before:.0%} in development."
+        yield Change.MISSING_VALUES, said
 
 
 def _numbers(known: np.ndarray, live: np.ndarray, wanted: Expected) -> Iterator[tuple[Change, str]]:
     for code in numeric.missing_codes(known, live):
-        yield Change.MISSING_CODE, f"{code:.10g} in {_rows(int((live == code).sum()))} looks like a code for “missing”."
+        yield Change.MISSING_CODE, f"{code:.10g} in {counted((live == code).sum())} looks like a code for “missing”."
         live = live[live != code]
     if not len(live):
         return
@@ -116,7 +118,7 @@ def _numbers(known: np.ndarray, live: np.ndarray, wanted: Expected) -> Iterator[
         return
     lowest, highest = (wanted[end] if wanted[end] is not None else np.nan for end in ("minimum", "maximum"))
     if outside := int(((live < lowest) | (live > highest)).sum()):
-        yield Change.RANGE, f"It is outside its declared valid range in {_rows(outside)}."
+        yield Change.RANGE, f"It is outside its declared valid range in {counted(outside)}."
     if numeric.has_shifted(known, live):
         yield Change.SHIFT, f"Its distribution has moved by more than chance explains. {medians}"
 
@@ -125,14 +127,14 @@ def _converted(conversion: numeric.Conversion, count: int) -> str:
     factor = conversion.factor
     size = f"{factor:,.6g} times too large" if factor > 1 else f"{1 / factor:,.6g} times too small"
     how = "on another scale" if conversion.offset else f"about {size}"
-    return f"The unit seems to have changed: in {_rows(count)} it is {how}, as when {conversion.example}."
+    return f"The unit seems to have changed: in {counted(count)} it is {how}, as when {conversion.example}."
 
 
 def _categories(known: Counter[str], live: Counter[str]) -> Iterator[tuple[Change, str]]:
     new = Counter({level: count for level, count in live.items() if level not in known})
     if new:
         names = _listed([level for level, _ in new.most_common()])
-        yield Change.NEW_CATEGORY, f"Values that development never saw, in {_rows(new.total())}: {names}."
+        yield Change.NEW_CATEGORY, f"Values that development never saw, in {counted(new.total())}: {names}."
     if not (familiar := live - new):
         return
     known_rows, live_rows = known.total(), familiar.total()
@@ -152,7 +154,3 @@ def _levels(column: pa.ChunkedArray) -> Counter[str]:
 def _listed(names: Sequence[str]) -> str:
     shown = ", ".join(f"“{name[:60]}”" for name in names[:_SHOWN])
     return f"{shown} and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else shown
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

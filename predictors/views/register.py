@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from predictors import actions, exports, grid
 from predictors.forms import BatchForm, StartForm
@@ -14,6 +13,7 @@ from predictors.vocabulary import Status
 from predictors.wording import advice
 from predictors.writing import Saved
 from registry.core.errors import InputError
+from registry.core.phrases import counted
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, download, experiment_page, next_step, page_of, refusals_shown_on
 from registry.experiments.permissions import May
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 
 def announce(request: PageRequest, saved: Saved) -> None:
     count = len(saved.entries)
-    messages.success(request, f"Saved {count:,} predictor{pluralize(count)}." if count else "Nothing needed changing.")
+    messages.success(request, f"Saved {counted(count, 'predictor')}." if count else "Nothing needed changing.")
     if saved.consequences:
         more = len(saved.consequences) - _SHOWN_CONSEQUENCES
         shown = " ".join(saved.consequences[:_SHOWN_CONSEQUENCES])
@@ -130,7 +130,7 @@ def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> Http
     if "propose" in request.POST:
         announce(request, saved)
         return redirect("predictors:register", request.experiment.id)
-    messages.success(request, f"Added {len(known):,} predictor{pluralize(len(known))} to the primary feature set.")
+    messages.success(request, f"Added {counted(len(known), 'predictor')} to the primary feature set.")
     return redirect(next_step(request.experiment))
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from audit.checks import CHECKS
 from registry.core.claims import Claim
-from registry.core.verdict import Point, Record, counted
+from registry.core.phrases import counted
+from registry.core.verdict import Point, Record
 
 
 class Answer(NamedTuple):

@@ -7,8 +7,9 @@ from django.utils.text import get_text_list
 
 from registry.core.claims import Claim
 from registry.core.learning import MODELS
+from registry.core.phrases import counted
 from registry.core.scoring import METRICS
-from registry.core.verdict import Record, about_runs, counted
+from registry.core.verdict import Record, about_runs
 from registry.folds.models import FoldRegistry
 from registry.plans.models import PlanVersion
 

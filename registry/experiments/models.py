@@ -216,4 +216,4 @@ class TargetContract(Version):
 
     def unanswered(self) -> list[str]:
         needs_class = self.type == Task.BINARY and not self.positive_class
-        return super().unanswered() + [self.label("positive_class")] * needs_class
+        return super().unanswered() + ([self.label("positive_class")] if needs_class else [])

@@ -37,7 +37,9 @@ def _readable(declared: Declared, design: Reservation) -> pa.Table:
     """Open columns; predictors only where there is no ID to shuffle by; and the target only to stratify."""
     roles, marks = declared.roles, Marks.of(declared.experiment)
     columns = [] if roles.id else [name for name in declared.version.headers if not marks.is_label(name)]
-    columns += roles.open_columns + [roles.target] * design.reads_targets
+    columns += roles.open_columns
+    if design.reads_targets:
+        columns.append(roles.target)
     return whole.read(declared.version.file, [KEY, ID, SIDE, EXCLUDED, *dict.fromkeys(columns)])
 
 

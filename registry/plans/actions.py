@@ -74,7 +74,7 @@ def submit_plan(
             "title": f"Amend the plan, making version {plan.number}" if plan.previous else "Freeze the plan",
             "content": plan.content(amendment),
             "editors": _editors(plan),
-            "options": [EDITORIAL] * editorial + [SPEND] * acknowledge_spending,
+            "options": [name for name, ticked in ((EDITORIAL, editorial), (SPEND, acknowledge_spending)) if ticked],
         }
         if waiting := open_proposal(experiment):
             return reviews.revise(proposal=waiting, based_on=waiting.checksum, **sent)

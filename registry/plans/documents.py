@@ -29,7 +29,7 @@ def approval(plan: PlanVersion, anonymous: bool = False) -> str:
     if anonymous:
         by = "self-review" if plan.review.is_self_review else "a second person"
     else:
-        by = f"{plan.review.reviewer}{' (self-review)' * plan.review.is_self_review}"
+        by = f"{plan.review.reviewer} (self-review)" if plan.review.is_self_review else str(plan.review.reviewer)
     return f"Frozen on {plan.created_at:%d %b %Y}, {plan.get_stage_display()}. Approved by {by}."
 
 

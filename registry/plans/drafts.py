@@ -121,8 +121,9 @@ def _baseline_misfits(task: Task, key: str, settings: Mapping[str, Any]) -> Iter
 
 def _column_misfits(experiment: Experiment, choices: Mapping[str, Any]) -> Iterator[InputError]:
     table, marks = latest_version(experiment), Marks.of(experiment)
-    cut = choices["baseline_settings"].get("column")
-    named = [("subgroups", name) for name in choices["subgroups"]] + [("baseline", str(cut))] * bool(cut)
+    named = [("subgroups", name) for name in choices["subgroups"]]
+    if cut := choices["baseline_settings"].get("column"):
+        named.append(("baseline", str(cut)))
     for field, name in named:
         if marks.is_label(name):
             yield InputError(f"“{name}” holds labels, or once did, so it cannot be used here.", setting=field)

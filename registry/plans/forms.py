@@ -137,6 +137,6 @@ class SubmitForm(forms.Form):
     def clean_acknowledge_spending(self) -> bool:
         acknowledged: bool = self.cleaned_data["acknowledge_spending"]
         if not (acknowledged or self.cleaned_data.get("editorial")):
-            alternative = ", or mark the amendment as editorial" * ("editorial" in self.fields)
+            alternative = ", or mark the amendment as editorial" if "editorial" in self.fields else ""
             raise forms.ValidationError(f"Tick this box to go on{alternative}.")
         return acknowledged

@@ -35,11 +35,12 @@ def open_proposal(experiment: Experiment) -> Proposal | None:
 def spending_warning(rounds: list[int], *, prose_only: bool) -> str:
     if not rounds:
         return ""
-    unless = "It changes prose only, so it spends nothing if it is approved as editorial. Otherwise it" * prose_only
+    unless = "It changes prose only, so it spends nothing if it is approved as editorial. Otherwise it"
+    subject = unless if prose_only else "Approving the amendment"
     return (
         f"The final test of round {', '.join(map(str, rounds))} has been opened, "
         "so it could have shaped this amendment. "
-        f"{unless or 'Approving the amendment'} spends that test: this is logged as a release of its labels, and its "
+        f"{subject} spends that test: this is logged as a release of its labels, and its "
         "rows become development data for good. A score already earned stays with the plan version that earned it. "
         "A new score needs a new round, on new rows."
     )
@@ -118,7 +119,9 @@ class NextPlan:
         return [*self._spent_blockers(), *found, *self._own_blockers()]
 
     def _blockers_of(self, step: Step) -> list[Blocker]:
-        return step.blockers or [Blocker(f"{step.title}: this needs {step.needs}.", step.url)] * bool(step.needs)
+        if step.needs and not step.blockers:
+            return [Blocker(f"{step.title}: this needs {step.needs}.", step.url)]
+        return step.blockers
 
     def _spent_blockers(self) -> list[Blocker]:
         if (round := current_round(self.experiment)).state != State.SPENT:

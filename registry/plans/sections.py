@@ -157,7 +157,7 @@ def _table(table: Mapping[str, Any] | None) -> list[Answer]:
         Answer("Approved decisions", str(table["decisions"])),
         Answer("Exclusions by reason", say(rows["excluded"]) or "None"),
         Answer("Column roles", say(table["roles"])),
-        *[Answer("The target is derived", say(table["derivation"]))] * bool(table["derivation"]),
+        *([Answer("The target is derived", say(table["derivation"]))] if table["derivation"] else []),
     ]
 
 

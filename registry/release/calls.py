@@ -92,7 +92,7 @@ class Call:
 def caller_of(request: HttpRequest, user: object, token: ApiToken | None = None) -> Caller:
     address = request.META.get("REMOTE_ADDR", "")
     if not isinstance(user, User):
-        return Caller(None, "credentials that were not accepted" * ("Authorization" in request.headers), address)
+        return Caller(None, "credentials that were not accepted" if "Authorization" in request.headers else "", address)
     if token:
         return Caller(user, f"token “{token.name}” ({token.id.hex[:8]})", address)
     # The session's key would let a reader of the trail sign in.

@@ -59,7 +59,7 @@ class ReleaseRequestForm(ReasonForm):
         fields: dict[str, Any] = self.fields
         fields["reason"].label = "Why you chose it"
         fields["choice"].choices = [
-            *[("From your runs", [(f"run-{run.number}", _described(plan, run)) for run in runs])] * bool(runs),
+            *([("From your runs", [(f"run-{run.number}", _described(plan, run)) for run in runs])] if runs else []),
             ("Built in", [(model.key, model.label) for model in CANDIDATES.for_task(Task(plan.contract.type))]),
             ("Your own", [(OUTSIDE, "A model fitted elsewhere")]),
         ]
@@ -110,7 +110,7 @@ def _as_asked(request: dict[str, Any]) -> dict[str, Any]:
 def _described(plan: PlanVersion, run: Run) -> str:
     score = workflows.mean_score(plan, run)
     scored = "" if score is None else f", {METRICS[plan.choices['metric']].label} {figure(score)}"
-    return f"Run {run.number}: {run.name}{scored}{' (exploratory)' * run.exploratory}"
+    return f"Run {run.number}: {run.name}{scored}{' (exploratory)' if run.exploratory else ''}"
 
 
 class ReleaseForm(PredictionFileForm):

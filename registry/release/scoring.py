@@ -46,9 +46,8 @@ def read_file(held: HeldRows, path: Path, settings: ReadSettings | None) -> Pred
 def evaluate(held: HeldRows, submission: Submission, workflow: Json) -> Json:
     """The scores, and how many rows the baseline and any refit were trained on."""
     plan, roles, terms, test = held.plan, held.roles, Basis.of(held.plan).terms, held.labelled()
-    study = load_study(
-        plan.table_version, terms, [*terms.baseline.columns, *workflow["features"] * (not submission.file)]
-    )
+    refitted = [] if submission.file else workflow["features"]
+    study = load_study(plan.table_version, terms, [*terms.baseline.columns, *refitted])
     train = study.table.filter(arrays.from_numpy(~_late(plan, study.table, test)))
 
     def predict(model: Workflow) -> Predictions:

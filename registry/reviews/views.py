@@ -3,9 +3,9 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from registry.core.phrases import counted
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, page_of, refusals_shown_on
 from registry.experiments.permissions import May
@@ -21,7 +21,7 @@ def inbox(request: PageRequest) -> HttpResponse:
         chosen = form.cleaned_data.pop("chosen")
         passed_over = actions.review_many(actor=request.user, among=waiting, checksums=chosen, **form.cleaned_data)
         if done := len(chosen) - len(passed_over):
-            messages.success(request, f"You {form.cleaned_data['outcome']} {done} proposal{pluralize(done)}.")
+            messages.success(request, f"You {form.cleaned_data['outcome']} {counted(done, 'proposal')}.")
         for reason in passed_over.values():
             messages.error(request, reason)
         return redirect("reviews:inbox")

@@ -58,7 +58,7 @@ def ladder(summary: Mapping[str, Any]) -> charts.Chart:
 
 def _label(run: Run) -> str:
     """The mark comes early, where shortening cannot cut it off."""
-    return f"{run.number}{'*' * run.exploratory} {run.name}"
+    return f"{run.number}{'*' if run.exploratory else ''} {run.name}"
 
 
 def _gain(run: Run, gain: Mapping[str, Any]) -> charts.Estimate:
@@ -75,5 +75,5 @@ def _by_fold(run: Run, summary: Mapping[str, Any], metric: Metric) -> charts.Cha
 
 def _rung(rung: Mapping[str, Any]) -> charts.Estimate:
     scores = [score for score in rung["folds"] if score is not None]
-    name = RUNG_NAMES[rung["claim"]] + " (your claim)" * rung["declared"]
+    name = RUNG_NAMES[rung["claim"]] + (" (your claim)" if rung["declared"] else "")
     return charts.Estimate(name, rung["score"], min(scores, default=None), max(scores, default=None), rung["declared"])

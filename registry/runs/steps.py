@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from registry.core.phrases import counted
 from registry.experiments.models import Experiment
 from registry.experiments.steps import Blocker, Move, Step
 from registry.plans.frozen import latest_plan
@@ -15,7 +16,7 @@ def runs_step(experiment: Experiment) -> Step:
     else:
         blockers = [] if plan and done else [Blocker("Run the baseline and the plan's candidates.", url)]
     budget = standing.budget(experiment, plan)
-    summary = f"{len(done):,} run{'s' * (len(done) != 1)}, {sum(map(bool, done)):,} exploratory."
+    summary = f"{counted(len(done), 'run')}, {sum(map(bool, done)):,} exploratory."
     spent = f" {budget.used:,} of the budget of {budget.allowed:,} used." if plan else ""
     needs = "" if plan or done else "a frozen plan"
     return Step(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from registry.core.hashing import checksum
+from registry.core.phrases import counted
 from registry.experiments.acting import Event
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May
@@ -79,6 +80,6 @@ def _submit_file_exclusions(actor: User, experiment: Experiment, trial: Trial) -
     for earlier in experiment.proposals.filter(kind=FileExclusions.name):
         keys = np.setdiff1d(keys, selections.keys_of(earlier.content["rows"]))
     if len(keys):
-        title = f"Keep the file's exclusion of {len(keys):,} row{'s' * (len(keys) > 1)}"
+        title = f"Keep the file's exclusion of {counted(len(keys))}"
         proposed: dict[str, Any] = {"title": title, "content": {"rows": selections.keep(keys)}, "editors": writers}
         reviews.submit(actor=actor, experiment=experiment, kind=FileExclusions.name, may=May.UPLOAD, **proposed)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from registry.core.arrays import codes, flags, from_numpy
 from registry.core.cells import parse_cell
 from registry.core.errors import InputError
+from registry.core.phrases import counted
 from registry.core.table import EXCLUDED, ID, KEY, SIDE, Kind, Side, with_column
 from registry.experiments.acting import Event
 from registry.experiments.models import Experiment, User
@@ -132,8 +133,7 @@ def record(review: Review, content: dict[str, Any]) -> Decision:
 
 
 def title_of(decision: Decision) -> str:
-    count = decision.rows.get("count", 0)
-    some_rows = f"{count:,} row{'s' * (count != 1)}"
+    some_rows = counted(decision.rows.get("count", 0))
     return {
         Action.EXCLUDE: f"Exclude {some_rows} as {decision.reason}",
         Action.REINSTATE: f"Reinstate {some_rows}",

@@ -67,7 +67,7 @@ def test_a_script_replaces_an_answer_only_when_told_to(sign_in):
     experiment.describe_task(decision="Mowing")
     with pytest.raises(FoldlockError, match="'Mowing' on the server"):
         experiment.describe_task(decision="Grazing")
-    with pytest.raises(FoldlockError, match="no field “decison”"):
+    with pytest.raises(FoldlockError, match="decison: There is no such field"):
         experiment.describe_task(decison="Grazing")
     assert experiment.describe_task(decision="Grazing", overwrite=True)["decision"] == "Grazing"
 

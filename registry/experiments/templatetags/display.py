@@ -65,7 +65,7 @@ def options(groups: list[tuple[str | None, list[dict[str, Any]], int]]) -> str:
     """The inside of a `<select>`, from its widget's `optgroups`."""
 
     def of_group(name: str | None, choices: list[dict[str, Any]]) -> str:
-        parts = ((choice["value"], " selected" * choice["selected"], choice["label"]) for choice in choices)
+        parts = ((choice["value"], " selected" if choice["selected"] else "", choice["label"]) for choice in choices)
         listed = format_html_join("", '<option value="{}"{}>{}</option>', parts)
         return format_html('<optgroup label="{}">{}</optgroup>', name, listed) if name else listed
 

@@ -73,6 +73,7 @@ def batches(experiment: Experiment) -> list[Batch]:
         holding = {
             version.setup_id: version for version in versions if len(version.recipe["sides"]["placements"]) > earlier
         }
-        sides = [Side.DEVELOPMENT] * bool(placement.development) + [Side.TEST] * bool(placement.test)
+        rows = {Side.DEVELOPMENT: placement.development, Side.TEST: placement.test}
+        sides = [side for side in rows if rows[side]]
         found += [Batch(placement, side, version) for side in sides for version in holding.values()]
     return found

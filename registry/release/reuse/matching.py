@@ -53,7 +53,7 @@ def _views(test: pa.Table, seen: pa.Table) -> Iterator[tuple[Prints, Prints]]:
     """Rows under each likely pairing of columns; and as bags of cells, for when columns are too alike to pair."""
     ours, theirs = optimize.linear_sum_assignment(_overlap(test, seen), maximize=True)
     by_values = tuple(zip(ours.tolist(), theirs.tolist(), strict=True))
-    by_place = tuple((place, place) for place in range(test.num_columns)) * (test.num_columns == seen.num_columns)
+    by_place = tuple(enumerate(range(test.num_columns))) if test.num_columns == seen.num_columns else ()
     for pairs in filter(None, {by_values, by_place, _by_name(test, seen)}):
         yield _in_order(test.select([at for at, _ in pairs])), _in_order(seen.select([at for _, at in pairs]))
     yield _as_bags(test.select(ours.tolist())), _as_bags(seen.select(theirs.tolist()))

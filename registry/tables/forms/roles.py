@@ -72,7 +72,7 @@ class RolesForm(forms.Form):
                 type="blank" if column.get("blank") else column["type"],
                 position=position,
                 options=_options(self.chosen[position] if self.chosen[position] in ROLE_LABELS else PREDICTOR),
-                ticked=" checked" * self.in_id[position],
+                ticked=" checked" if self.in_id[position] else "",
             )
 
     def wanted(self) -> dict[str, Any]:
@@ -80,7 +80,7 @@ class RolesForm(forms.Form):
         given: dict[str, list[str]] = {role: [] for role in ROLE_NAMES}
         names = [column["name"] for column in self.columns]
         for name, role, in_id in zip(names, self.chosen, self.in_id, strict=True):
-            for held in {role, *["id"] * in_id} & given.keys() - {PREDICTOR}:
+            for held in ({role, "id"} if in_id else {role}) & given.keys() - {PREDICTOR}:
                 given[held].append(name)
         if new := self.cleaned_data["new_target"]:
             if given["target"]:
@@ -136,7 +136,7 @@ class DerivationForm(forms.Form):
 
 @cache
 def _options(selected: str) -> str:
-    options = ((role, " selected" * (role == selected), label) for role, label in ROLE_LABELS.items())
+    options = ((role, " selected" if role == selected else "", label) for role, label in ROLE_LABELS.items())
     return format_html_join("", '<option value="{}"{}>{}</option>', options)
 
 

@@ -138,4 +138,4 @@ def _after_setting_up(request: PageRequest) -> str:
     layout = versions.current_layout(experiment)
     if layout.adds_target and not layout.derivation and request.may["write"]:
         return reverse("tables:derivation", args=[experiment.id])
-    return reverse("audit:findings", args=[experiment.id]) + "?onward" * (experiment.setups.count() == 1)
+    return reverse("audit:findings", args=[experiment.id]) + ("?onward" if experiment.setups.count() == 1 else "")
