@@ -1,12 +1,13 @@
 PYTHON ?= python3
 PORT ?= 8000
+DEMO_DIR ?= .demo
 
 INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: demo test lint pins
 
 demo: .venv/installed
-	.venv/bin/foldlock serve --demo --port $(PORT) --data-dir .demo
+	.venv/bin/foldlock serve --demo --port $(PORT) --data-dir $(DEMO_DIR)
 
 test: .venv/installed-dev
 	.venv/bin/pytest --numprocesses auto $(ARGS)

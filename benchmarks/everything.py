@@ -1,24 +1,21 @@
 """Each feature through each interface, on a small and a large table: python -m benchmarks.everything"""
 
-import io
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from timeit import timeit
 
 import click
-import httpx
 import numpy as np
-import pandas as pd
 
 from benchmarks import pages
+from benchmarks.client_calls import client_against_api
 from benchmarks.path import Walk
 from benchmarks.site import Site, finish, new_experiment, upload
 from benchmarks.tables import Shape, clean_table, thirty_columns, write_csv
 from benchmarks.timing import bare_read, foldlock, markdown, run_once
-from foldlock import Client
+from foldlock.sample import orchards
 
 SMALL = 2_000
 AUDIT = "`foldlock audit`"
@@ -28,8 +25,6 @@ SLOWEST_LISTED = 6
 @dataclass
 class Measured:
     seconds: dict[str, float] = field(default_factory=dict)
-    #: Seconds for each call of the client, for its bare request, and for that request read with pandas.
-    client: dict[str, list[float]] = field(default_factory=dict)
     answers: dict[str, pages.Answer] = field(default_factory=dict)
     #: The home page's milliseconds while the steps ran.
     meanwhile: list[float] = field(default_factory=list)
@@ -44,11 +39,11 @@ def whole_path(rows: int, seed: int) -> Measured:
             walk.prepare(path, rows)
             walk.freeze()
             walk.model()
+            walk.request_release()
             walk.score()
             walk.package(package := site.folder / "evidence.zip")
         measured.seconds |= walk.seconds | {"`foldlock verify`": run_once(foldlock("verify", package)).seconds}
         measured.answers = pages.crawl(browser, walk.experiment) | pages.api_reads(walk.analyst, walk.experiment)
-        measured.client = _client_calls(site, walk)
     return measured
 
 
@@ -84,20 +79,21 @@ def _commands(site: Site, path: Path) -> dict[str, float]:
     return {name: statistics.median(turn[name] for turn in turns) for name in turns[0]}
 
 
-def _client_calls(site: Site, walk: Walk) -> dict[str, list[float]]:
-    client = Client(site.url, site.token("owner")).experiment(walk.experiment.split("/")[1])
-    release = f"{walk.experiment}/final-test/release/"
-    return {
-        "`table()`": _against_request(client.table, lambda: walk.get("table/")),
-        "`test_predictors()`": _against_request(
-            client.test_predictors, lambda: walk.analyst.post(release, json={"scope": "predictors"})
-        ),
-    }
+def sample_findings() -> float:
+    """Seconds from the sample's upload to its findings, as the first job of a server that has only just started."""
+    with Site() as site:
+        api, path = site.api("owner"), site.folder / "sample.csv"
+        path.write_bytes(orchards.table(seed=0))
+        experiment = new_experiment(api, claim="new-group")
+        return timeit(lambda: finish(api, upload(api, experiment, path, orchards.ROLES)), number=1)
 
 
-def _against_request(call: Callable[[], object], request: Callable[[], httpx.Response]) -> list[float]:
-    ways = (call, request, lambda: pd.read_parquet(io.BytesIO(request().content)))
-    return np.median([[timeit(way, number=1) for way in ways] for _ in range(5)], axis=0).tolist()
+def _client_table(rows: int, seed: int) -> str:
+    with Site() as site:
+        path = write_csv(clean_table(thirty_columns(rows), seed), site.folder / "table.csv")
+        timed = client_against_api(site, path, rows)
+    lines = [(f"`{name}()`", f"{own:.2f}", f"{api:.2f}", f"{own / api:.2f}×") for name, (own, api) in timed.items()]
+    return markdown([f"Client call, {rows:,} rows", "Seconds", "Through the bare API", "Ratio"], lines)
 
 
 def _steps_table(small: Measured, large: Measured, rows: int) -> str:
@@ -135,12 +131,8 @@ def main(rows: int, seed: int, predictors: int, reviews: int) -> None:
     click.echo(_steps_table(small, large, rows) + "\n")
     median, high = np.percentile(large.meanwhile, [50, 95])
     click.echo(f"The home page during the large table's steps: median {median:.0f} ms, 95% within {high:.0f} ms.\n")
-    calls = [
-        (name, f"{own:.2f}", *(f"{other:.2f} ({own / other:.2f}×)" for other in others))
-        for name, (own, *others) in large.client.items()
-    ]
-    header = ["Client call, large table", "Seconds", "Its request alone", "Its request and `read_parquet`"]
-    click.echo(markdown(header, calls) + "\n")
+    click.echo(f"The sample's first findings come {sample_findings():.2f} s after its upload.\n")
+    click.echo(_client_table(rows, seed) + "\n")
     behind = {f"{SMALL:,} rows": small.answers, f"{rows:,} rows": large.answers}
     click.echo(
         _pages_table(

@@ -17,11 +17,12 @@ CONTRACT = {"name": "target", "definition": "A synthetic measure", "type": "regr
 
 
 class Walk:
-    def __init__(self, site: Site) -> None:
-        self.analyst, self.reviewer = site.api("owner"), site.api("reviewer")
+    def __init__(self, site: Site, team: str = "") -> None:
+        """`team` starts the names of its two accounts."""
+        self.analyst, self.reviewer = site.api(f"{team}owner"), site.api(f"{team}reviewer")
         self.experiment = new_experiment(self.analyst, claim="new-group")
         self.seconds: dict[str, float] = {}
-        self.post("members/", username="reviewer", role="reviewer")
+        self.post("members/", username=f"{team}reviewer", role="reviewer")
         body(self.analyst.patch(f"{self.experiment}/task-card/", json=CARD))
         body(self.analyst.patch(f"{self.experiment}/target-contract/", json=CONTRACT))
 
@@ -35,8 +36,10 @@ class Walk:
         return self.analyst.get(f"{self.experiment}/{path}", params=query).raise_for_status()
 
     def post(self, path: str, **sent: Any) -> Any:
+        return self.outcome(self.analyst.post(f"{self.experiment}/{path}", json=sent))
+
+    def outcome(self, answer: httpx.Response) -> Any:
         """The answer, once any job that it started is done."""
-        answer = self.analyst.post(f"{self.experiment}/{path}", json=sent)
         return finish(self.analyst, answer) if answer.status_code == 202 else body(answer)
 
     def approve(self, proposal: dict[str, Any]) -> None:
@@ -54,11 +57,11 @@ class Walk:
     def prepare(self, path: Path, rows: int) -> None:
         self.settle()
         finish(self.analyst, upload(self.analyst, self.experiment, path))
-        with self.timed("Exclude a tenth of the rows: propose, approve, rebuild, audit"):
-            keys = list(range(1, rows // 10 + 1))
-            self.approve(
-                self.post("decisions/", action="exclude", keys=keys, reason="outside_domain", evidence="Flood")
-            )
+        keys = list(range(1, rows // 10 + 1))
+        with self.timed("Propose to exclude a tenth of the rows"):
+            proposal = self.post("decisions/", action="exclude", keys=keys, reason="outside_domain", evidence="Flood")
+        with self.timed("Approve that, rebuild, audit"):
+            self.approve(proposal)
         with self.timed("Reserve the test, rebuild, audit"):
             self.post("final-test/reserve/", strategy="imported")
         self.settle()
@@ -84,6 +87,8 @@ class Walk:
                 self.get("table/", format=format)
         with self.timed("Run a linear model on four folds"):
             self.post("runs/", model="linear")
+
+    def request_release(self) -> None:
         with self.timed("Request and approve the release"):
             self.approve(self.post("final-test/requests/", model="A constant", reason="It is quick"))
 

@@ -1,13 +1,11 @@
-"""`foldlock split`, file to file, against scikit-learn; and blocks with a buffer against that.
-
-python -m benchmarks.split_speed [ROWS] [REPEATS]
-"""
+"""`foldlock split`, file to file, against scikit-learn: python -m benchmarks.split_speed"""
 
 import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import click
 import numpy as np
 import pandas as pd
 
@@ -49,7 +47,10 @@ def class_rate_spread(table: pd.DataFrame, registry: Path) -> float:
     return float(rates.max() - rates.min())
 
 
-def main(rows: int = 1_000_000, repeats: int = 3) -> None:
+@click.command()
+@click.option("--rows", default=1_000_000)
+@click.option("--repeats", default=3)
+def main(rows: int, repeats: int) -> None:
     table = grouped_points(rows)
     with tempfile.TemporaryDirectory() as folder:
         source, ours, theirs, blocks = (Path(folder, f"{name}.csv") for name in ("table", "ours", "theirs", "blocks"))
@@ -70,4 +71,4 @@ def main(rows: int = 1_000_000, repeats: int = 3) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -56,8 +56,8 @@ def _greeting(site_url: str, demo: bool) -> list[str]:
     from registry.experiments.accounts import first_account_link
 
     if demo:
-        from foldlock import sample
+        from foldlock.sample import story
 
-        return sample.load()
+        return story.load()
     link = first_account_link()
     return [f"Create the first account with this link, which works once: {site_url}{link}"] if link else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
@@ -32,7 +33,10 @@ class Splits:
         self._stored, self._ids = stored, ids
         self._table: Callable[[], pd.DataFrame] | None = table
         self._outer: str | None = None
-        self.names = [split.name for split in self._splits(ids)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [split.name for split in self._splits(self._ids)]
 
     def __len__(self) -> int:
         return len(self.names)
@@ -83,11 +87,20 @@ class Splits:
         joined = pd.concat(parts)
         return joined.fillna({name: 0 for name in joined if name.startswith("probability_")})
 
+    @cached_property
+    def _table_folds(self) -> Folds:
+        return self._laid_over(self._ids)
+
     def _folds(self, ids: pd.Index) -> Folds:
+        """Finding a long table's IDs takes a while, so it is done once for the rows that are usually given."""
+        return self._table_folds if ids is self._ids else self._laid_over(ids)
+
+    def _laid_over(self, ids: pd.Index) -> Folds:
         return from_table(self._stored, pa.table({ID: pa.array(ids).cast(pa.string())}), key=ID)
 
     def _splits(self, ids: pd.Index) -> Iterator[Split]:
-        return self._folds(ids).inner_splits(self._outer) if self._outer else self._folds(ids).splits()
+        folds = self._folds(ids)
+        return folds.inner_splits(self._outer) if self._outer else folds.splits()
 
     def _complete(self, ids: pd.Index) -> list[Split]:
         splits = list(self._splits(ids))

@@ -35,6 +35,14 @@ from registry.tables.models import Action
 TITLE = "Apple yield (synthetic sample)"
 
 
+def load() -> list[str]:
+    """Make sure that the sample is here, stopped part-way, and say how to sign in."""
+    cast = Cast.gather()
+    if not Experiment.objects.visible_to(cast.owner).exists():
+        begin(cast)
+    return [f"To try “{TITLE}”, sign in as any of these:", *cast.sign_in_lines()]
+
+
 def begin(cast: Cast) -> Experiment:
     """Go as far as an audit with work left in it, and one decision in the reviewer's inbox."""
     # Another sample on the same rows would rightly be reported as reusing this one's test.
