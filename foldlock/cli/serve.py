@@ -7,6 +7,7 @@ from contextlib import nullcontext
 import click
 
 from foldlock.cli import site
+from foldlock.operations import home
 from registry.core.errors import InputError
 
 
@@ -22,6 +23,7 @@ def command(port: int, host: str, demo: bool) -> None:
     listener = _listen(host, port)
     if not os.environ.get("FOLDLOCK_SITE_URL"):
         os.environ["FOLDLOCK_SITE_URL"] = _url(listener)
+        home.remember_address(_url(listener))
     site.set_up()
 
     from django.conf import settings

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, Self
 from uuid import UUID
 
 from foldlock.client.connection import Connection, Json
-from foldlock.client.errors import FoldlockError, JobError, LockedError
+from foldlock.client.errors import AwaitingReviewError, FoldlockError, JobError, LockedError
 
 if TYPE_CHECKING:
     from foldlock.client.experiment import Experiment
 
-__all__ = ["Client", "FoldlockError", "JobError", "LockedError"]
+__all__ = ["AwaitingReviewError", "Client", "FoldlockError", "JobError", "LockedError"]
 
 
 class Client:
@@ -20,7 +20,7 @@ class Client:
         url, token = url or os.environ.get("FOLDLOCK_URL"), token or os.environ.get("FOLDLOCK_TOKEN")
         if not (url and token):
             raise FoldlockError("Give the server's address and an API token, or set FOLDLOCK_URL and FOLDLOCK_TOKEN.")
-        self.api = Connection(url, token, progress=progress)
+        self.api = Connection(url, token, shows_progress=progress)
 
     def __repr__(self) -> str:
         return f"Client({self.api.url!r})"

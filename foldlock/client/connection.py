@@ -2,7 +2,6 @@
 
 import io
 import json
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -12,7 +11,9 @@ import httpx
 from tqdm import tqdm
 from tqdm.utils import CallbackIOWrapper
 
+from foldlock.client import progress
 from foldlock.client.errors import FoldlockError, JobError, LockedError
+from foldlock.client.provenance import plain
 
 Json = dict[str, Any]
 
@@ -26,8 +27,9 @@ UNAVAILABLE = (502, 503, 504)
 
 
 class Connection:
-    def __init__(self, url: str, token: str, *, progress: bool) -> None:
-        self.url, self.progress = url.strip().rstrip("/").removesuffix(API_ROOT.rstrip("/")), progress
+    def __init__(self, url: str, token: str, *, shows_progress: bool) -> None:
+        self.url = url.strip().rstrip("/").removesuffix(API_ROOT.rstrip("/"))
+        self.shows_progress = shows_progress
         if not self.url.startswith(("http://", "https://")):
             raise FoldlockError("The server's address must begin with http:// or https://.")
         # An error about a malformed header would quote the token.
@@ -40,8 +42,8 @@ class Connection:
         self.http.close()
 
     def say(self, text: str) -> None:
-        if self.progress:
-            tqdm.write(text, file=sys.stderr)
+        if self.shows_progress:
+            progress.say(text)
 
     def get(self, path: str, **query: Any) -> Json:
         return self.send("GET", path, params=_given(query) or None)
@@ -51,6 +53,8 @@ class Connection:
 
     def send(self, method: str, path: str, **request: Any) -> Json:
         """Any call that answers with JSON. `path` is below /api/v1/, and `request` is as httpx takes it."""
+        if "json" in request:
+            request["json"] = json.loads(json.dumps(request["json"], default=plain))
         with self._answer(method, path, **request) as answer:
             content = answer.read()
         try:
@@ -93,11 +97,11 @@ class Connection:
         return job
 
     def polling(self, path: str) -> Iterator[Json]:
-        """Asks again and again, pausing for a tenth of the time waited so far, so quick work is seen quickly."""
+        """Asks again and again, pausing for a twentieth of the time waited so far, so quick work is seen quickly."""
         started = time.monotonic()
         while True:
             yield self.get(path)
-            time.sleep(min(max((time.monotonic() - started) / 10, 0.05), 5))
+            time.sleep(min(max((time.monotonic() - started) / 20, 0.05), 5))
 
     @contextmanager
     def _answer(self, method: str, path: str, *, repeatable: bool = False, **request: Any) -> Iterator[httpx.Response]:
@@ -107,7 +111,10 @@ class Connection:
                     raise _refusal(answer)
                 yield answer
         except httpx.TransportError as error:
-            unsure = "" if repeatable or method == "GET" or _never_left(error) else " It may have been carried out."
+            if _never_left(error):
+                message = f"Nothing answers at {self.url}. Is the server running, and is that its address?"
+                raise FoldlockError(message) from error
+            unsure = "" if repeatable or method == "GET" else " It may have been carried out."
             raise FoldlockError(f"The call to {self.url} broke off ({type(error).__name__}).{unsure}") from error
 
     def _sent(self, method: str, path: str, repeatable: bool, request: Json) -> httpx.Response:
@@ -132,13 +139,15 @@ class Connection:
         return attempt()
 
     def _bar(self, doing: str, **options: Any) -> tqdm:
-        return tqdm(desc=doing, delay=1, leave=False, miniters=0, disable=not self.progress, **options)
+        return progress.bar(doing, shown=self.shows_progress, **options)
 
 
 def _refusal(answer: httpx.Response) -> FoldlockError:
     answer.read()
     if answer.headers.get("Content-Type", "").startswith("application/problem+json"):
         problem = answer.json()
+        if answer.status_code == 401:
+            problem["reasons"] = ["It may have been revoked, or be for another server. Make one on your account page."]
         return (LockedError if answer.status_code == 423 else FoldlockError)(problem["detail"], problem)
     moved = f" It points to {answer.headers['Location']}: check the address." if answer.has_redirect_location else ""
     message = f"The server answered {answer.status_code} {answer.reason_phrase}.{moved}"

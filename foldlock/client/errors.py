@@ -14,9 +14,17 @@ class FoldlockError(Exception):
     def __str__(self) -> str:
         return "\n".join([self.message, *(f"- {reason}" for reason in self.reasons)])
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows. The frames inside the client would only bury the reasons."""
+        return f"{type(self).__name__}: {self}".splitlines()
+
 
 class LockedError(FoldlockError):
     """The seal stands in the way."""
+
+
+class AwaitingReviewError(FoldlockError):
+    """The change was sent to a reviewer, and takes effect once it is approved."""
 
 
 class JobError(FoldlockError):

@@ -39,6 +39,8 @@ class Experiment(Registration):
         in_use = self._in_use()
         version = version or in_use["table_version"]
         rows = self._parquet("GET", "table/", params={"version": version})
+        if not len(rows):
+            raise FoldlockError("There are no development rows: every row is sealed until reserve() gives it a side.")
         self._ids[version] = pd.Index(rows[ID].to_pandas()).rename(None)
         if in_time and in_use["fit_cutoff"] and (column := in_use["label_time"]):
             rows = rows.filter(numbers(rows[column]) <= parse_instant(in_use["fit_cutoff"], kind_of(rows, column)))
@@ -61,7 +63,9 @@ class Experiment(Registration):
         version, table = in_use["table_version"], partial(self.table, version=in_use["table_version"])
         pinned = {"version": in_use["fold_registry"], "table_version": version} if in_use["plan_version"] else {}
         stored = self._parquet("GET", "folds/splits/", params=pinned)
-        return Splits(stored, self._ids[version] if version in self._ids else table().index, table)
+        return Splits(
+            stored, self._ids[version] if version in self._ids else table().index, table, in_use["fold_registry"]
+        )
 
     def run(self, model: str, **wanted: Any) -> Run:
         """Have the server fit a built-in model on the saved folds. `wanted` may hold `parameters` and `feature_set`."""
@@ -76,16 +80,33 @@ class Experiment(Registration):
         feature_set: str | None = None,
         features: Sequence[str] | None = None,
     ) -> Run:
-        """Record out-of-fold predictions, with the library versions and git commit, and wait for their scores."""
+        """Record out-of-fold predictions, with the library versions and git commit, and wait for their scores.
+
+        Those from `splits().predict` know their folds and columns. Otherwise the model is taken to have used the
+        primary feature set, unless `feature_set` or `features` says otherwise.
+        """
+        origin = getattr(predictions, "attrs", {})
+        if features is None and origin.get("columns"):
+            features = self._columns_behind(origin["columns"], feature_set)
         fields = {
             "name": name,
             "settings": provenance.as_settings(settings),
             "feature_set": feature_set,
             "features": None if features is None else list(features),
+            "fold_registry": origin.get("fold_registry"),
             "libraries": provenance.library_versions(),
             "git_commit": provenance.git_commit(),
         }
         return self._finished_run(self._send_predictions("runs/predictions/", predictions, fields))
+
+    def runs(self) -> pd.DataFrame:
+        """Every run by number, with its mean score on the primary metric."""
+        rows = {
+            run["number"]: {name: run[name] for name in ("name", "state", "exploratory", "metric")}
+            | {name: (run["scores"] or {}).get(run["metric"], {}).get(name) for name in ("mean", "baseline_mean")}
+            for run in self.api.every(f"{self.path}runs/", limit=1000)
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").sort_index()
 
     def request_release(
         self,
@@ -112,7 +133,7 @@ class Experiment(Registration):
 
     def final_test(self) -> FinalTest:
         """Its state, what keeps it locked, and each round's result."""
-        return FinalTest(self.api.get(f"{self.path}final-test/"))
+        return FinalTest(self.api.get(f"{self.path}final-test/"), verdict=self._verdict(), url=f"{self.url}final-test/")
 
     def test_predictors(self, *, categories: bool = False) -> pd.DataFrame:
         """The test's IDs and approved columns, indexed by ID. This opens the test, and fixes the workflow."""
@@ -139,7 +160,8 @@ class Experiment(Registration):
             if not (state := self.final_test())["result"]:
                 return state
             answer = state["result"] | {"receipt": self.api.get(f"{self.path}receipts/{state['result']['entry']}/")}
-        return Result(answer["result"] | {name: answer[name] for name in ("subgroups", "checksum", "receipt")})
+        proof = {name: answer[name] for name in ("subgroups", "checksum", "receipt")}
+        return Result(answer["result"] | proof, verdict=self._verdict(), url=f"{self.url}final-test/")
 
     def request_labels(self, purpose: str, *, wait: bool = False) -> Proposal:
         return self._proposed(self.api.post(f"{self.path}final-test/label-requests/", {"purpose": purpose}), wait)
@@ -155,6 +177,7 @@ class Experiment(Registration):
     def evidence(self, path: str | os.PathLike[str] = "evidence.zip", *, variant: str | None = None) -> Path:
         """Build the evidence package and save it. A download that breaks off leaves any file there as it was."""
         path, wanted = Path(path).expanduser(), {"variant": variant} if variant else {}
+        path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             self.api.finish(self.api.post(f"{self.path}evidence/", wanted, repeatable=True))
             with (unfinished := Path(folder, path.name)).open("wb") as sink:
@@ -164,6 +187,14 @@ class Experiment(Registration):
     def _in_use(self) -> Json:
         self._settle()
         return self.api.get(f"{self.path}in-use/")
+
+    def _columns_behind(self, inputs: list[str], feature_set: str | None) -> list[str]:
+        """The table's columns among a model's inputs. Any other input is taken to be made from the feature set."""
+        in_use, inputs = self._in_use(), [name for name in inputs if name != ID]
+        columns = [name for name in inputs if name in in_use["columns"]]
+        if len(columns) == len(inputs):
+            return columns
+        return list(dict.fromkeys([*self.features(feature_set), *columns])) if in_use["feature_sets"] else []
 
     def _parquet(self, method: str, path: str, **request: Any) -> pa.Table:
         self.api.download(method, self.path + path, content := io.BytesIO(), **request)
@@ -178,4 +209,5 @@ class Experiment(Registration):
 
     def _finished_run(self, accepted: Json) -> Run:
         self.api.finish(accepted)
-        return Run(self.api.get(f"{self.path}runs/{accepted['number']}/"))
+        page = f"runs/{accepted['number']}/"
+        return Run(self.api.get(self.path + page), url=self.url + page)

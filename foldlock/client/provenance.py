@@ -29,9 +29,12 @@ def as_settings(given: Mapping[str, Any] | None) -> dict[str, Any] | None:
     """A model's parameters as JSON, less those that are unset. Whatever JSON cannot hold is written as text."""
     if given is None:
         return None
-    text = json.dumps({name: value for name, value in given.items() if value is not None}, default=_plain)
+    text = json.dumps({name: value for name, value in given.items() if value is not None}, default=plain)
     return json.loads(text, parse_constant=str)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A date, or a NumPy or pandas value, as JSON can hold it. Anything else is written as text."""
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
     return value.tolist() if hasattr(value, "tolist") else repr(value)

@@ -29,8 +29,10 @@ class Splits:
     directly, it gives positions in the unchanged `table()`.
     """
 
-    def __init__(self, stored: pa.Table, ids: pd.Index, table: Callable[[], pd.DataFrame]) -> None:
+    def __init__(self, stored: pa.Table, ids: pd.Index, table: Callable[[], pd.DataFrame], version: int) -> None:
         self._stored, self._ids = stored, ids
+        #: The number of the fold registry.
+        self.version = version
         self._table: Callable[[], pd.DataFrame] | None = table
         self._outer: str | None = None
 
@@ -85,7 +87,10 @@ class Splits:
             parts.append(predictions_of(fitted, _take(X, split.validation), ids[split.validation]))
         # A class that a fold never trained on has no column there, and no chance.
         joined = pd.concat(parts)
-        return joined.fillna({name: 0 for name in joined if name.startswith("probability_")})
+        joined = joined.fillna({name: 0 for name in joined if name.startswith("probability_")})
+        # So that the run's record says what the model saw, and not what it was meant to see.
+        joined.attrs = {"fold_registry": self.version, "columns": [*map(str, getattr(X, "columns", ()))]}
+        return joined
 
     @cached_property
     def _table_folds(self) -> Folds:

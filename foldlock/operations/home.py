@@ -24,6 +24,16 @@ def key_file(name: str) -> Path:
     return _private_folder(Path(folder)) / f"{name}.key"
 
 
+def remember_address(url: str) -> None:
+    """So that other commands print links to the port that `serve` was given."""
+    (data_folder() / "address").write_text(url)
+
+
+def last_address() -> str:
+    path = data_folder() / "address"
+    return path.read_text() if path.exists() else ""
+
+
 def key_variable(name: str) -> str:
     return f"FOLDLOCK_{name.upper()}_KEY"
 

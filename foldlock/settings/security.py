@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF
 
-from foldlock.operations.home import create_missing_keys, read_key
+from foldlock.operations.home import create_missing_keys, last_address, read_key
 from foldlock.settings.services import REDIS_URL, env
 
 # Processes on several machines must share their keys, so none of them may invent its own.
@@ -16,7 +16,7 @@ SIGNING_KEY = read_key("signing")
 
 DEBUG = False
 
-SITE_URL = (env.str("FOLDLOCK_SITE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = (env.str("FOLDLOCK_SITE_URL", "") or last_address() or "http://127.0.0.1:8000").rstrip("/")
 _site = urlsplit(SITE_URL)
 _tls = _site.scheme == "https"
 

@@ -75,8 +75,20 @@ class Endpoint(GenericAPIView[Any]):
 
 
 def _validated(serializer: Serializer) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    if serializer.is_valid():
+        return dict(serializer.validated_data)
+    errors = dict(serializer.errors)
+    for name in errors.keys() & serializer.fields.keys():
+        if isinstance(errors[name], list) and (hint := _hint(serializer.fields[name])):
+            errors[name] = [f"{error} {hint}" if isinstance(error, str) else error for error in errors[name]]
+    raise serializers.ValidationError(errors)
+
+
+def _hint(field: serializers.Field[Any, Any, Any, Any]) -> str:
+    """What a page would show beside the field."""
+    if isinstance(field, serializers.ChoiceField):
+        return f"Choose from: {', '.join(map(str, field.choices))}."
+    return str(field.help_text or "")
 
 
 class ExperimentEndpoint(Endpoint):

@@ -38,7 +38,7 @@ class Stale(Blocked):
     """A write was based on an older version. `before` is what is stored now, and `after` what was sent."""
 
     def __init__(self, *, latest: int | str, differences: list[Difference], untouched: Mapping[str, Any] = {}) -> None:
-        super().__init__("Nothing was saved: this has changed since the version that you started from.")
+        super().__init__("Nothing was saved: that would replace a version that you did not start from.")
         self.latest = latest
         self.differences = differences
         #: The other person's changes to fields that this writer left alone.

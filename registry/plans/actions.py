@@ -102,7 +102,7 @@ def freeze(review: Review) -> PlanVersion:
 
 def _require_ready(plan: NextPlan) -> None:
     if plan.blockers:
-        raise Blocked("The plan cannot be frozen yet.", reasons=[blocker.text for blocker in plan.blockers])
+        raise Blocked("The plan cannot be frozen as it stands.", reasons=[blocker.text for blocker in plan.blockers])
 
 
 def _amendment(plan: NextPlan, reasons: Mapping[str, str], *, editorial: bool, acknowledged: bool) -> dict[str, str]:

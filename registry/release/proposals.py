@@ -2,6 +2,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from registry.core.scoring import METRICS
 from registry.release.requesting import record_approval
 from registry.release.standing import Standing
 from registry.reviews.kinds import Kind
@@ -18,7 +19,16 @@ class ReleaseRequest(Kind):
         record_approval(review)
 
     def context(self, proposal: Proposal, may: dict[str, bool]) -> dict[str, Any]:
-        return {"asked": proposal.content, "standing": Standing(proposal.experiment)}
+        asked, experiment = proposal.content, proposal.experiment
+        plan = experiment.plans.get(number=asked["bound_to"]["plan_version"])
+        run = experiment.runs.filter(number=asked["workflow"].get("run") or 0).first()
+        return {
+            "asked": asked,
+            "standing": Standing(experiment),
+            "choices": plan.choices,
+            "metric": METRICS[plan.choices["metric"]],
+            "score": run and run.result.headline.get(plan.choices["metric"]),
+        }
 
     def revise_url(self, proposal: Proposal) -> str:
         return reverse(self.form_page, args=[proposal.experiment_id])

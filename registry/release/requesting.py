@@ -14,12 +14,15 @@ from registry.release.standing import KINDS, WAY_ON, Standing
 from registry.release.workflows import is_given, name_workflow
 from registry.reviews import actions as reviews
 from registry.reviews.models import Proposal, Review
+from registry.seal.models import State
 
 
 def request_release(*, actor: User, experiment: Experiment, reason: str, **wanted: Any) -> Proposal:
     """Ask for the predictors and the one score. `wanted` is as `name_workflow` takes it."""
     with acting(actor, experiment, May.WRITE):
         standing = Standing(experiment)
+        if approved := _approved_already(standing, actor, reason, wanted):
+            return approved
         plan = _plan_to_ask_under(standing, Scope.SCORE)
         names_none = not any(map(is_given, wanted.values()))
         workflow = (
@@ -50,6 +53,14 @@ def record_approval(review: Review) -> Approval:
         _keep_workflow_fixed(standing, asked["workflow"])
     stated = {name: asked[name] for name in ("scope", "workflow", "reason")}
     return Approval.objects.create(round=standing.round, plan=plan, review=review, requester=request.author, **stated)
+
+
+def _approved_already(standing: Standing, actor: User, reason: str, wanted: dict[str, Any]) -> Proposal | None:
+    """The very same request, as a notebook sends it when it is run again, needs no second review."""
+    held = standing.approval_for(actor, Scope.SCORE)
+    if not held or held.reason != reason or standing.round.state == State.SPENT:
+        return None
+    return held.review.proposal if held.workflow == name_workflow(held.plan, **wanted) else None
 
 
 def _plan_to_ask_under(standing: Standing, scope: str) -> PlanVersion:

@@ -96,6 +96,7 @@ class InUseSerializer(Serializer):
     plan_version = serializers.IntegerField(allow_null=True)
     table_version = serializers.IntegerField()
     fold_registry = serializers.IntegerField(allow_null=True)
+    columns = serializers.ListField(child=serializers.CharField())
     target = serializers.CharField(help_text="The target's column.")
     label_time = serializers.CharField(allow_null=True, help_text="The column that says when each label arrived.")
     fit_cutoff = serializers.CharField(allow_null=True, help_text="A label that came later belongs in no fit.")

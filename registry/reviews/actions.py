@@ -37,6 +37,10 @@ def submit(
 ) -> Proposal:
     """Put a change up for review. Under self-review this approves it too, with these `options` ticked."""
     with acting(actor, experiment, may):
+        twins = experiment.proposals.filter(kind=kind, author=actor, checksum=checksum_of(dict(content)))
+        # As after a double click, or a script that was run again.
+        if waiting := twins.filter(state=State.PENDING).first():
+            return _put_forward(actor, waiting, options)
         proposal = Proposal(experiment=experiment, kind=kind, author=actor)
         _fill(proposal, title, content, details)
         proposal.editors.add(actor, *editors)

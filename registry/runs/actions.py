@@ -60,17 +60,25 @@ def upload_run(
     settings: Mapping[str, Any] | None = None,
     libraries: Mapping[str, str] | None = None,
     git_commit: str = "",
+    fold_registry: int | None = None,
     read_settings: ReadSettings | None = None,
 ) -> Run:
-    """Check out-of-fold predictions against the saved folds and queue their scoring. A refused file costs nothing."""
+    """Check out-of-fold predictions against the saved folds and queue their scoring.
+
+    A refused file costs nothing, and the same file for the same model is the same run.
+    """
     authorise(actor, experiment, May.WRITE)
     basis = require_basis(experiment)
+    if fold_registry:
+        _require_folds_in_use(basis, fold_registry)
     workflow = Workflow(name, storable(settings, "settings"), basis.features(feature_set, features), basis.seed)
     provenance = {"libraries": storable(libraries, "libraries"), "git_commit": git_commit}
     stored, provenance["sha256"] = uploads.keep_checked(basis, file, read_settings)
     with acting(actor, experiment, May.WRITE):
         if require_basis(experiment).identity != basis.identity:
             raise Blocked("The plan, table or folds changed while the file was being checked. Send it again.")
+        if earlier := _uploaded_before(basis, workflow, stored):
+            return earlier
         return _start(actor, basis, Kind.UPLOADED, name, workflow, predictions_file=stored, provenance=provenance)
 
 
@@ -119,6 +127,21 @@ def _start(actor: User, basis: Basis, kind: Kind, name: str, workflow: Workflow,
     )
     STARTED.record(experiment, actor, run=number, type=kind.value, private={"name": name})
     return run
+
+
+def _require_folds_in_use(basis: Basis, number: int) -> None:
+    assert basis.registry
+    if not basis.experiment.fold_registries.filter(number=number, checksum=basis.registry.checksum).exists():
+        raise Blocked(
+            f"These predictions were made on fold registry {number}, but runs now use number {basis.registry.number}. "
+            "Fetch the splits again, and predict on those."
+        )
+
+
+def _uploaded_before(basis: Basis, workflow: Workflow, predictions: str) -> Run | None:
+    footing = {"plan": basis.plan, "table_version": basis.version, "fold_registry": basis.registry}
+    scored = basis.experiment.runs.filter(predictions_file=predictions, result__isnull=False, **footing)
+    return scored.filter(workflow_json=workflow.as_json(), terms_json=basis.terms.as_json()).first()
 
 
 def _kind_of(workflow: Workflow) -> Kind:

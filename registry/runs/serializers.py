@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from registry.core.learning import MODELS
-from registry.experiments.api_fields import ObjectField, ReadSettingsField, names_field
+from registry.experiments.api_fields import ObjectField, ReadSettingsField, names_field, number_field
 from registry.experiments.endpoints import AcceptedSerializer, Serializer
 from registry.runs.exports import described
 
@@ -27,6 +27,7 @@ class UploadedRunSerializer(FeaturesSerializer):
     name = serializers.CharField(max_length=200, help_text="The model, as the plan names it.")
     settings = ObjectField(help_text="The model's settings, as a JSON object.")
     libraries = ObjectField(help_text="Versions by library, as a JSON object.")
+    fold_registry = number_field(required=False, help_text="Made on these folds, which must be the ones in use.")
     git_commit = serializers.CharField(required=False, allow_blank=True, max_length=100)
     read_settings = ReadSettingsField()
 
