@@ -160,3 +160,9 @@ def test_r2_over_folds_is_the_mean_of_each_folds_own():
     score = scored(errors, 2 * errors, np.arange(40) // 5, metrics=["r2"], folds=folds)["metrics"][0]
     assert score["model"]["value"] == pytest.approx(1 - np.mean(errors**2) / np.arange(20).var())
     assert 0 < score["gain"]["low"] < score["gain"]["value"] < score["gain"]["high"] < 2 * score["gain"]["value"]
+
+
+@pytest.mark.parametrize("name", ["INF", "Infinity", "0_1", "2_5"])
+def test_a_class_that_only_python_takes_for_a_number_is_a_word(name):
+    labels = column("1", name)
+    assert Target.of(labels, Task.BINARY, maximum=1).encode(labels).tolist() == [1, 0]

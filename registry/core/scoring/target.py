@@ -83,7 +83,8 @@ class Target:
         return Counter({name: count for name, count in zip(names, counts, strict=True) if self._is_label(name)})
 
     def _is_label(self, name: str) -> bool:
-        outside = not math.isnan(number := as_number(name)) and not self._in_range(np.float64(number))
+        number = _class_number(name)
+        outside = number is not None and not self._in_range(number)
         return not outside and _meaning(name) not in map(_meaning, self.missing_codes)
 
     def _in_range(self, values: Any) -> Any:
@@ -101,7 +102,7 @@ def distinct_text(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
 
 def natural_order(names: Iterable[str]) -> list[str]:
     """Numbers by size, then words."""
-    return sorted(names, key=lambda name: (math.inf if math.isnan(as_number(name)) else as_number(name), name))
+    return sorted(names, key=lambda name: (math.inf if (number := _class_number(name)) is None else number, name))
 
 
 def as_number(text: str) -> float:
@@ -111,10 +112,18 @@ def as_number(text: str) -> float:
         return math.nan
 
 
+def _class_number(name: str) -> float | None:
+    """Python reads `INF` and `1_2` as numbers, but as the names of classes they are words."""
+    number = as_number(name)
+    return number if math.isfinite(number) and "_" not in name else None
+
+
 def _meaning(name: str) -> str:
     """One spelling for 1, 1.0, TRUE and yes, and for words whatever their case."""
     word = " ".join(name.casefold().split())
-    return _TRUTH_WORDS.get(word) or (word if math.isnan(as_number(word)) else f"{as_number(word) + 0:.15g}")
+    if (number := _class_number(word)) is None:
+        return _TRUTH_WORDS.get(word, word)
+    return f"{number + 0:.15g}"  # Adding zero makes -0.0 the same as 0.0.
 
 
 def _many_classes(counts: Counter[str]) -> tuple[str, ...]:
