@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from audit.checks.design import Design
 from audit.checks.frame import Column, Frame
 from audit.checks.outline import Outline
 from audit.checks.subject import Predictors, Subject
-from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers, texts
+from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers
 from registry.core.claims import Claim, Task
 from registry.core.modelling import infer_task, unknown_flags, unknown_partitions
 from registry.core.roles import Roles, loosely
+from registry.core.scoring.target import as_number, has_missing_code
 from registry.core.table import (
     EXCLUDED,
     FOLD,
@@ -134,20 +134,13 @@ def _without_codes(cells: pa.Table, roles: Roles, design: Design) -> pa.Table:
     """The target's missing codes become missing."""
     if not design.missing_codes or not has(cells, roles.target):
         return cells
-    target = cells[roles.target]
+    target, codes = cells[roles.target], [str(code) for code in design.missing_codes]
     if kind_of(cells, roles.target) is Kind.TEXT:
         target = as_text(target)
-        coded = flags(pc.is_in(target, texts([str(code) for code in design.missing_codes])))
+        coded = has_missing_code(target, codes)
     else:
-        coded = np.isin(numbers(target), [_as_number(code) for code in design.missing_codes])
+        coded = np.isin(numbers(target), [as_number(code) for code in codes])
     return with_column(cells, roles.target, blank_out(target, coded))
-
-
-def _as_number(code: str | float) -> float:
-    try:
-        return float(code)
-    except ValueError:
-        return np.nan
 
 
 def _task(cells: pa.Table, target: str) -> Task | None:

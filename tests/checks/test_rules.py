@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from audit.checks import FINAL_TEST, Registered
 from audit.checks.dependence.boundaries import _near_a_boundary
-from registry.core.claims import Claim
+from registry.core.claims import Claim, Task
 from registry.core.derivation import Derivation
 from tests.checks.helpers import findings, needs, rows
 
@@ -58,6 +58,11 @@ def test_a_range_includes_its_ends(audit_text):
 def test_a_missing_code_is_a_missing_target_and_no_sentinel(audit_text):
     report = audit_text("p,target 1,1.5 2,-999 3,3.5 4,2.5", missing_codes=["-999"])
     assert [(each.check, each.rows.tolist()) for each in report.findings] == [("missing-target", [1])]
+
+
+def test_a_missing_code_is_found_in_any_spelling_that_scoring_sets_aside(audit_text):
+    report = audit_text("target oak elm Unknown -9.0 oak", task=Task.BINARY, missing_codes=["unknown", "-9"])
+    assert [(each.check, each.rows.tolist()) for each in report.findings] == [("missing-target", [2, 3])]
 
 
 def test_only_test_targets_may_be_pending(audit_text):

@@ -85,7 +85,7 @@ class Target:
     def _is_label(self, name: str) -> bool:
         number = _class_number(name)
         outside = number is not None and not self._in_range(number)
-        return not outside and _meaning(name) not in map(_meaning, self.missing_codes)
+        return not outside and not _is_code(name, self.missing_codes)
 
     def _in_range(self, values: Any) -> Any:
         least = -math.inf if self.minimum is None else self.minimum
@@ -93,7 +93,13 @@ class Target:
         return np.isfinite(values) & (values >= least) & (values <= most)
 
 
-def distinct_text(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+def has_missing_code(labels: arrays.Column, codes: Sequence[str]) -> np.ndarray:
+    """The rows whose class is one of these codes, however it is spelled."""
+    rows, names = distinct_text(labels)
+    return np.array([*(_is_code(name, codes) for name in names), False])[rows]
+
+
+def distinct_text(column: arrays.Column) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the column's distinct values, -1 where blank, and those values as sorted text."""
     positions, levels = arrays.codes(column)
     names, ranks = np.unique(np.array(arrays.as_text(levels).to_pylist(), object), return_inverse=True)
@@ -110,6 +116,10 @@ def as_number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
+
+
+def _is_code(name: str, codes: Sequence[str]) -> bool:
+    return _meaning(name) in map(_meaning, codes)
 
 
 def _class_number(name: str) -> float | None:
