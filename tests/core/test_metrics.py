@@ -4,6 +4,7 @@ from sklearn import metrics as sk
 
 from registry.core.claims import Task
 from registry.core.scoring import METRICS, Cases, Target, metrics_for
+from registry.core.scoring.diagnostics import diagnostics
 from registry.core.scoring.intervals import Resampler
 
 ROWS = 400
@@ -91,3 +92,8 @@ def test_a_class_that_development_never_showed_counts_as_a_miss():
     target = Target(task=Task.MULTICLASS, classes=("a", "b", "c"))
     cases = Cases(target, np.array([0.0, 3.0]), np.array([0, 1]), np.eye(3)[[0, 1]])
     assert (METRICS["accuracy"].score(cases).value, METRICS["brier"].score(cases).value) == (0.5, 1.0)
+
+
+def test_the_confusion_table_leaves_out_a_class_that_development_never_showed():
+    cases = Cases(Target(task=Task.MULTICLASS, classes=("a", "b")), np.array([1.0, 2.0]), np.array([0, 0]), None)
+    assert diagnostics(cases)["confusion"]["counts"] == [[0, 0], [1, 0]]

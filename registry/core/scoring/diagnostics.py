@@ -30,5 +30,6 @@ def _confusion(cases: Cases) -> dict[str, Any]:
     """`counts[observed][predicted]`."""
     width = len(cases.target.classes)
     cells = (cases.truth * width + cases.predicted).astype(np.intp)
-    counts = np.bincount(cells, minlength=width * width).reshape(-1, width)[:width]
+    # A class that development never showed would come after the last, and has no row here.
+    counts = np.bincount(cells, minlength=width * width)[: width * width].reshape(width, width)
     return {"classes": list(cases.target.classes), "counts": counts.tolist()}
