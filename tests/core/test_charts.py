@@ -57,3 +57,7 @@ def test_many_points_are_thinned_in_the_drawing_but_counted_in_the_table():
 def test_a_chart_says_when_it_draws_only_its_first_rows():
     chart = charts.bars("Rows", [str(n) for n in range(41)], {"rows": list(range(41))})
     assert (chart.title, len(chart.rows)) == ("Rows (the first 40 of 41 are drawn)", 41)
+
+
+def test_a_value_that_rounds_to_a_thousand_has_no_exponent():
+    assert [canvas.cell_text(value) for value in (999.4, 999.7, -999.5)] == ["999", "1,000", "-1,000"]

@@ -79,7 +79,7 @@ def cell_text(value: Any) -> str:
         return value
     if value is None or not math.isfinite(value):
         return "–"
-    return f"{value + 0:,.0f}" if abs(value) >= 1000 or value == round(value) else f"{value:.3g}"
+    return f"{value + 0:,.0f}" if abs(value) >= 999.5 or value == round(value) else f"{value:.3g}"
 
 
 def short(label: str, longest: int = LONGEST_LABEL) -> str:
