@@ -12,7 +12,6 @@ from registry.core.arrays import flags, from_numpy, missing
 from registry.core.cells import parse_instant
 from registry.core.claims import Claim, Task
 from registry.core.modelling import marked_sides
-from registry.core.reasons import BETWEEN_SIDES
 from registry.core.table import EXCLUDED, FOLD, ID, KEY, SIDE, Kind, Side, with_column
 from registry.folds.registries import audit_overlay, latest_registry
 from registry.seal import whole
@@ -50,7 +49,7 @@ def _design(version: TableVersion, inputs: dict[str, Any], table: pa.Table, **mo
         positive_class=inputs["positive_class"] or None,
         cutoff=_cutoff(version, inputs["cutoff"]),
         buffer=inputs["buffer"] or None,
-        reasons=[*inputs["reasons"], BETWEEN_SIDES],
+        reasons=inputs["reasons"],
         ranges={column: (low, high) for column, (low, high) in ranges.items() if (low, high) != (None, None)},
         missing_codes=inputs["missing_codes"],
         label_columns=inputs["labels"],

@@ -55,12 +55,6 @@ def set_cells(table: pa.Table, column: str, rows: np.ndarray, text: str) -> pa.T
     return with_column(table, companion, left) if left.null_count < len(left) else table.drop_columns(companion)
 
 
-def recode(table: pa.Table, column: str, old_text: str, new_text: str, within: np.ndarray | None = None) -> pa.Table:
-    """Replace one value throughout a column, or only in the rows of the mask `within`."""
-    found = matching(table, column, old_text)
-    return set_cells(table, column, found if within is None else found & within, new_text)
-
-
 def matching(table: pa.Table, column: str, text: str) -> np.ndarray:
     """The rows that hold this value, or this very text where it could not be read. Blank text finds blank cells."""
     kind, companion = kind_of(table, column), unreadable_name(column)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from foldlock.cli.options import table_options
 from registry.core.arrays import as_text, codes, flags, numbers
-from registry.core.cells import parse_cell, parse_instant, recode, set_cells
+from registry.core.cells import matching, parse_cell, parse_instant, set_cells
 from registry.core.errors import InputError
 from registry.core.identity import hash_rows, hash_text, observation_ids, shuffle_keys
 from registry.core.modelling import as_modelling_table, holdout_parts, infer_task, unknown_flags, unknown_partitions
@@ -145,12 +145,12 @@ def test_correcting_the_last_unreadable_cell_removes_its_text():
     ],
 )
 def test_a_recode_matches_values_unreadable_text_or_blanks(old, new, expected):
-    assert recode(BROKEN, "v", old, new)["v"].to_pylist() == expected
+    assert set_cells(BROKEN, "v", matching(BROKEN, "v", old), new)["v"].to_pylist() == expected
 
 
 def test_a_bad_recode_fails_whether_or_not_a_cell_matches():
     with pytest.raises(InputError, match="“many” is not a number"):
-        recode(BROKEN, "v", "absent", "many")
+        set_cells(BROKEN, "v", matching(BROKEN, "v", "absent"), "many")
 
 
 def test_formulas_stay_text_and_import_back_unchanged(tmp_path):

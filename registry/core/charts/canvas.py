@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 #: Told apart with any common colour blindness, on white and on near-black.
 PALETTE = ("#0d9488", "#e08a00", "#6d7ff0", "#cc5c9a", "#56b4e9", "#a3623a", "#b5b31c", "#8a8f98")
-ACCENT, CONTRAST, MUTED = PALETTE[0], PALETTE[1], PALETTE[-1]
+ACCENT, CONTRAST = PALETTE[:2]
 
 #: In inches. Narrow, so that text is still legible when a phone scales the chart down.
 WIDTH = 5.6
