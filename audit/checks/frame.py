@@ -1,7 +1,6 @@
 """Columns as NumPy arrays, made when a check first asks for them."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +10,10 @@ from audit.checks.once import Memo, once
 from audit.checks.summary import Summary
 from registry.core.arrays import codes, from_numpy, numbers, texts
 from registry.core.table import Kind, kind_of
+from registry.core.times import as_datetime
 
 #: Up to this many labels are put in alphabetical order, so that ties fall the same way in any row order.
 MOST_SORTED = 5_000
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
 
 
 class Column:
@@ -98,7 +96,7 @@ class Column:
         if self.labels is not None:
             return self.labels[int(value)].as_py()
         if self.kind is Kind.TIME:
-            return (EPOCH + int(value) * MICROSECOND).isoformat(" ")[:19].removesuffix(" 00:00:00")
+            return as_datetime(value).isoformat(" ")[:19].removesuffix(" 00:00:00")
         return str(bool(value)).lower() if self.kind is Kind.BOOLEAN else f"{value:.15g}"
 
 

@@ -9,6 +9,7 @@ from audit.checks.chance import sample_rows
 from audit.checks.frame import Column, tally
 from audit.checks.wording import clipped
 from registry.core.table import Kind
+from registry.core.times import MICROSECONDS_PER_DAY
 
 MOST_POINTS = 400
 MOST_LEVELS = 12
@@ -84,5 +85,5 @@ def _axis(column: Column, rows: np.ndarray) -> list[float]:
     """Times are drawn as decimal years."""
     values = column.values[rows]
     if column.kind is Kind.TIME:
-        values = 1970 + values / (365.2425 * 86_400e6)
+        values = 1970 + values / (365.2425 * MICROSECONDS_PER_DAY)
     return [float(f"{value:.9g}") for value in values]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from audit.checks.frame import EPOCH, MICROSECOND
 from registry.core import charts
+from registry.core.times import as_datetime
 
 MOST_RANKED = 20
 
@@ -23,7 +23,7 @@ def draw_ranking(ranking: list[dict[str, Any]]) -> charts.Chart:
 
 def _spans(title: str, spans: list[list[Any]], dated: bool, axis_name: str, row_name: str) -> charts.Chart:
     def place(value: float) -> float | datetime:
-        return EPOCH + int(value) * MICROSECOND if dated else value
+        return as_datetime(value) if dated else value
 
     parts = [charts.Span(name, axis_name, place(start), place(end)) for name, start, end in spans]
     return charts.spans(title, parts, axis_name=axis_name, row_name=row_name)

@@ -3,7 +3,7 @@
 An error here depends only on what was typed and on the column's kind, so it tells nothing about a sealed cell.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,8 @@ from registry.core.reading.cleaning import MISSING_WORDS, trimmed
 from registry.core.reading.dates import parse_times
 from registry.core.reading.numerals import COMMA, POINT, doubtful_marks, parse_numbers, proven_marks
 from registry.core.table import Kind, has, kind_of, unreadable_name, with_column
+from registry.core.times import as_datetime
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXAMPLES = {
     Kind.NUMBER: "a number, such as 12.5",
     Kind.BOOLEAN: "true or false",
@@ -29,7 +29,7 @@ def parse_cell(text: str, kind: Kind) -> str | float | bool | datetime | None:
     """The value that this text has in a column of this kind. None if it is blank."""
     cell = _cell(text, kind)
     if kind is Kind.TIME and not cell.null_count:
-        return _EPOCH + timedelta(microseconds=cell.view(pa.int64())[0].as_py())
+        return as_datetime(cell.view(pa.int64())[0].as_py())
     return None if cell.null_count else cell[0].as_py()
 
 

@@ -7,11 +7,12 @@ import numpy as np
 from audit.checks import pictures
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.design import Registered
-from audit.checks.frame import EPOCH, MICROSECOND, Column
+from audit.checks.frame import Column
 from audit.checks.subject import Subject
 from audit.checks.wording import counted, named, rows_that
 from registry.core.claims import Claim
 from registry.core.table import Kind, Side
+from registry.core.times import EPOCH, MICROSECOND, as_datetime
 
 
 @check(
@@ -126,7 +127,7 @@ def _cutoff(subject: Subject) -> datetime | float | None:
     time = subject.time(outline.open)
     if not len(tested := time.values[outline.in_test & ~time.missing]):
         return None
-    return EPOCH + int(tested.min()) * MICROSECOND if time.kind is Kind.TIME else float(tested.min())
+    return as_datetime(tested.min()) if time.kind is Kind.TIME else float(tested.min())
 
 
 def _instant(moment: datetime | float) -> float:

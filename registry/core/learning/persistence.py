@@ -8,8 +8,8 @@ from registry.core.claims import Task
 from registry.core.roles import Roles
 from registry.core.scoring import Target
 from registry.core.scoring.target import distinct_text
-from registry.core.splitting.periods import MICROSECONDS_PER_DAY
 from registry.core.table import Kind, kind_of
+from registry.core.times import MICROSECONDS_PER_DAY
 
 
 def last_known(history: pa.Table, asked: pa.Table, roles: Roles, target: Target, horizon: float) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 
 from registry.core.errors import InputError
 
-MICROSECONDS_PER_DAY = 86_400_000_000
 CALENDAR_PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 
 

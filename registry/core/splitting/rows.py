@@ -17,6 +17,7 @@ from registry.core.splitting import blocks, periods
 from registry.core.splitting.design import USUAL_FOLDS, FoldDesign
 from registry.core.splitting.units import Units, link
 from registry.core.table import PREFIX, Kind, has, headers, kind_of, with_column
+from registry.core.times import MICROSECONDS_PER_DAY
 
 #: The name of each row's block, where blocks are made from coordinates.
 BLOCK = f"{PREFIX}block"
@@ -103,7 +104,7 @@ class Rows:
 
     @property
     def gap(self) -> float:
-        return self.design.gap * (periods.MICROSECONDS_PER_DAY if self.has_calendar else 1)
+        return self.design.gap * (MICROSECONDS_PER_DAY if self.has_calendar else 1)
 
     def instant(self, text: str, setting: str) -> float:
         try:
