@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from audit.checks.once import Memo, once
 from audit.checks.summary import Summary
-from registry.core.arrays import codes, from_numpy, numbers, texts
+from registry.core.arrays import codes, from_numpy, numbers, tally, texts
 from registry.core.table import Kind, kind_of
 from registry.core.times import as_datetime
 
@@ -126,11 +126,6 @@ class Frame:
         if len(positions) == len(self):
             return self
         return Frame(list(self.names), positions, lambda name: self[name].take(rows))
-
-
-def tally(codes: np.ndarray, size: int = 0) -> np.ndarray:
-    """Rows for each code from 0."""
-    return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
 def renumber(codes: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from audit.checks import pictures
-from audit.checks.frame import Column, tally
+from audit.checks.frame import Column
 from audit.checks.subject import Subject
 from audit.checks.wording import clipped
-from registry.core.arrays import texts
+from registry.core.arrays import tally, texts
 from registry.core.table import Kind
 
 MOST_PERIODS = 24

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from audit.checks.chance import sample_rows
-from audit.checks.frame import Column, tally
+from audit.checks.frame import Column
 from audit.checks.wording import clipped
+from registry.core.arrays import tally
 from registry.core.table import Kind
 from registry.core.times import MICROSECONDS_PER_DAY
 

@@ -12,10 +12,11 @@ from audit.checks.frame import Column, Frame
 from audit.checks.outline import Outline
 from audit.checks.subject import Predictors, Subject
 from registry.core.arrays import as_text, blank_out, flags, from_numpy, numbers
+from registry.core.cells import as_number
 from registry.core.claims import Claim, Task
 from registry.core.modelling import infer_task, unknown_flags, unknown_partitions
 from registry.core.roles import Roles, loosely
-from registry.core.scoring.target import as_number, has_missing_code
+from registry.core.scoring.target import has_missing_code
 from registry.core.table import (
     EXCLUDED,
     FOLD,

@@ -59,6 +59,11 @@ def codes(column: Column) -> tuple[np.ndarray, pa.Array]:
     return renumbered[positions], levels.filter(from_numpy(used[:-1]))
 
 
+def tally(codes: np.ndarray, size: int = 0) -> np.ndarray:
+    """Rows for each code from 0, and for at least `size` codes. Missing rows, coded -1, are left out."""
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
 def as_text(column: Column) -> pa.Array:
     """Each cell as a person would write it: `1`, `2.5`, `true`, `2025-03-01`, `2025-03-01T09:30:00Z`."""
     array = whole(column)

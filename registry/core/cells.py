@@ -33,6 +33,14 @@ def parse_cell(text: str, kind: Kind) -> str | float | bool | datetime | None:
     return None if cell.null_count else cell[0].as_py()
 
 
+def as_number(text: str) -> float:
+    """The text as Python reads a float, or NaN."""
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
 def parse_instant(text: str, kind: Kind | None = None) -> float:
     """A point in time on the scale of `arrays.numbers`, for a time column of this kind or of either."""
     for candidate in [kind] if kind else [Kind.NUMBER, Kind.TIME]:

@@ -8,7 +8,7 @@ from audit.checks.frame import Column, Frame, renumber
 from audit.checks.identifiers import is_label
 from audit.checks.subject import DEVELOPMENT_ROWS, Subject
 from audit.checks.wording import MOST_EXAMPLES, clipped, named, rows_that
-from registry.core.arrays import codes
+from registry.core.arrays import codes, tally
 
 MOST_VARIANTS = 50
 
@@ -42,7 +42,7 @@ def _variants(column: Column, frame: Frame) -> Faults:
     plain, meanings = codes(pc.replace_substring_regex(pc.utf8_lower(column.labels), r"[\s\pZ]+", ""))
     if len(meanings) == len(plain):
         return
-    counts = np.bincount(column.values + 1, minlength=len(plain) + 1)[1:]
+    counts = tally(column.values, len(plain))
     by_count = np.argsort(-counts, kind="stable")
     usual = by_count[np.unique(plain[by_count], return_index=True)[1]][plain]
     rare = np.flatnonzero((usual != np.arange(len(plain))) & (counts > 0))

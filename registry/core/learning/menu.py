@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
+from registry.core.cells import as_number
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.roles import Roles
@@ -38,11 +39,7 @@ class Parameter:
         return given
 
     def _clean_number(self, given: Any) -> float:
-        whole = self.kind == "whole"
-        try:
-            number = float(str(given))
-        except ValueError:
-            number = math.nan
+        number, whole = as_number(str(given)), self.kind == "whole"
         if not (math.isfinite(number) and self.least <= number <= self.most) or (whole and number % 1):
             bounds = f" from {self.least:,.10g} to {self.most:,.10g}" if math.isfinite(self.least) else ""
             raise self._refusal(f"a {'whole ' * whole}number{bounds}")

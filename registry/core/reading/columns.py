@@ -10,14 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import (
-    as_text,
-    codes,
-    from_numpy,
-    missing,
-    numbers,
-    whole,
-)
+from registry.core.arrays import as_text, codes, from_numpy, missing, numbers, tally, whole
 from registry.core.errors import InputError
 from registry.core.reading.booleans import parse_booleans
 from registry.core.reading.cleaning import without_missing_words
@@ -96,7 +89,7 @@ def read_column(column: pa.ChunkedArray, wanted: Kind | None, settings: ReadSett
     if not _repeats_often(column):
         return _read_cells(_Cells(column), wanted, settings)
     positions, levels = codes(column)
-    weights = np.bincount(positions + 1, minlength=1)[1:] if wanted is not Kind.TEXT else None
+    weights = tally(positions) if wanted is not Kind.TEXT else None
     found = _read_cells(_Cells(pa.chunked_array([levels]), weights), wanted, settings)
     rows = from_numpy(positions, positions < 0)
     values = whole(found.values)

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from registry.core import arrays
+from registry.core.cells import as_number
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.reading import ReadSettings, read_headers, read_table
 from registry.core.roles import HeaderIndex
 from registry.core.scoring.predictions import Predictions
-from registry.core.scoring.target import Target, as_number, distinct_text
+from registry.core.scoring.target import Target, distinct_text
 from registry.core.table import Kind, kind_of
 
 #: Probabilities are often saved to two or three decimals.

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from registry.core import arrays
+from registry.core.cells import as_number
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.table import Kind, kind_of
@@ -79,7 +80,7 @@ class Target:
 
     def _class_counts(self, labels: pa.ChunkedArray) -> Counter[str]:
         rows, names = distinct_text(labels)
-        counts = np.bincount(rows + 1, minlength=len(names) + 1)[1:].tolist()
+        counts = arrays.tally(rows, len(names)).tolist()
         return Counter({name: count for name, count in zip(names, counts, strict=True) if self._is_label(name)})
 
     def _is_label(self, name: str) -> bool:
@@ -109,13 +110,6 @@ def distinct_text(column: arrays.Column) -> tuple[np.ndarray, list[str]]:
 def natural_order(names: Iterable[str]) -> list[str]:
     """Numbers by size, then words."""
     return sorted(names, key=lambda name: (math.inf if (number := _class_number(name)) is None else number, name))
-
-
-def as_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
 
 
 def _is_code(name: str, codes: Sequence[str]) -> bool:

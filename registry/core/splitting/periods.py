@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from registry.core.cells import as_number
 from registry.core.errors import InputError
 
 CALENDAR_PERIODS = ("hour", "day", "week", "month", "quarter", "year")
@@ -22,10 +23,7 @@ def calendar_periods(times: np.ndarray, period: str) -> np.ndarray:
 
 
 def numeric_periods(times: np.ndarray, period: str) -> np.ndarray:
-    try:
-        length = float(period)
-    except ValueError:
-        length = math.nan
+    length = as_number(period)
     if not 0 < length < math.inf:
         raise InputError(
             "Time is a number in this table, so give the period as a length in the same unit, such as 1.",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from registry.core.arrays import tally
 from registry.core.claims import Task
 from registry.core.modelling import infer_task
 from registry.core.roles import Roles
@@ -72,7 +73,7 @@ def unit_counts(rows: Rows, among: np.ndarray) -> dict[str, int]:
 
 def _fold(rows: Rows, assignment: Assignment, fold: int) -> dict[str, Any]:
     train, validation = assignment.masks(fold)
-    counts = np.bincount(rows.classes[validation] + 1, minlength=len(rows.class_names) + 1)[1:]
+    counts = tally(rows.classes[validation], len(rows.class_names))
     return {
         "train": int(train.sum()),
         "validation": int(validation.sum()),

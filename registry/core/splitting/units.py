@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from registry.core.arrays import from_numpy
+from registry.core.arrays import from_numpy, tally
 from registry.core.errors import InputError
 
 #: Columns whose links put more than this share of the rows in one unit are crossed, not nested.
@@ -34,7 +34,7 @@ class Units:
         return touched[self.codes]
 
     def count_in(self, rows: np.ndarray) -> int:
-        return int(np.count_nonzero(np.bincount(self.codes[rows] + 1)[1:]))
+        return int(np.count_nonzero(tally(self.codes[rows])))
 
     @property
     def largest_share(self) -> float:
