@@ -4,8 +4,9 @@ import numpy as np
 
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.frame import Column
+from audit.checks.problems import as_one_fault
 from audit.checks.subject import Subject
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
 from registry.core.arrays import numbers
 from registry.core.claims import Task
 from registry.core.derivation import DURATION, Derivation, derive, durations
@@ -59,14 +60,10 @@ def _against_derivation(subject: Subject, derivation: Derivation) -> Faults:
         )
         return
     stated, slack = _as_numbers(target, derivation.kind == DURATION, subject.design.positive_class)
-    problems = {"differs from its derivation": ~target.missing & ~(np.abs(stated - derived) <= slack)}
+    problems = {"differs from its derivation": rows.positions[~target.missing & ~(np.abs(stated - derived) <= slack)]}
     if derivation.measures_duration:
-        problems["rests on a negative duration"] = durations(table, derivation) < 0
-    if found := [f"{problem} on {counted(mask.sum())}" for problem, mask in problems.items() if mask.any()]:
-        faulty = rows.positions[np.logical_or.reduce(list(problems.values()))]
-        yield Fault(
-            message=f"{named([target.name])} {', and '.join(found)}.", columns=[target.name, *sources], rows=faulty
-        )
+        problems["rests on a negative duration"] = rows.positions[durations(table, derivation) < 0]
+    yield from as_one_fault([target.name, *sources], problems)
 
 
 def _as_numbers(target: Column, duration: bool, positive: str | None) -> tuple[np.ndarray, float]:

@@ -8,6 +8,7 @@ from audit.checks import pictures
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.design import Registered
 from audit.checks.frame import Column
+from audit.checks.problems import as_one_fault
 from audit.checks.subject import Subject
 from audit.checks.wording import counted, named, rows_that
 from registry.core.claims import Claim
@@ -101,10 +102,9 @@ def predictor_timing(subject: Subject) -> Faults:
             unusable.append(stamp)
             continue
         age = np.where(rows[name].missing, np.nan, decided.values - rows[stamp].values)
-        problems = {"after the decision time": age < 0, "earlier than its allowed gap": age > _gap(entry, decided)}
-        if found := [f"{problem} on {counted(mask.sum())}" for problem, mask in problems.items() if mask.any()]:
-            message = f"{named([name])} was measured {', and '.join(found)}."
-            yield Fault(message=message, columns=[name, stamp], rows=rows.positions[np.logical_or(*problems.values())])
+        late, stale = rows.positions[age < 0], rows.positions[age > _gap(entry, decided)]
+        problems = {"after the decision time": late, "earlier than its allowed gap": stale}
+        yield from as_one_fault([name, stamp], problems, verb="was measured")
     if unusable:
         raise NeedsError(f"times like the date's in {named(unusable)}")
 

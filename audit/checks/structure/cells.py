@@ -4,6 +4,7 @@ import numpy as np
 
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.design import Range
+from audit.checks.problems import as_one_fault
 from audit.checks.subject import DEVELOPMENT_ROWS, Subject
 from audit.checks.wording import counted, named, rows_that
 from registry.core.table import Kind
@@ -53,7 +54,7 @@ def invalid_date(subject: Subject) -> Faults:
         faults = {"cannot be read": outline.unreadable(name)}
         if name == subject.roles.date:
             faults["is blank"] = outline.blank(name)
-        yield from _cell_faults(name, {problem: outline.where(rows) for problem, rows in faults.items()})
+        yield from as_one_fault([name], {problem: outline.where(rows) for problem, rows in faults.items()})
 
 
 @check(
@@ -73,12 +74,12 @@ def invalid_value(subject: Subject) -> Faults:
     skipped = {*roles.time_columns, *roles.ignore} - set(subject.predictors)
     for name, kind in outline.kinds.items():
         if name in outline.unknown_words:
-            yield from _cell_faults(name, {"is not a word that Foldlock knows": outline.unknown_words[name]})
+            yield from as_one_fault([name], {"is not a word that Foldlock knows": outline.unknown_words[name]})
         elif name in subject.predictors or (name not in skipped and roles.role_of(name) != "ignore"):
             faults = {f"is not {_KIND_NAMES[kind]}": outline.where(outline.unreadable(name))}
             if name in ranges and kind is Kind.NUMBER:
                 faults["is outside its valid range"] = _outside(subject, name, ranges[name])
-            yield from _cell_faults(name, faults)
+            yield from as_one_fault([name], faults)
     if subject.design.ranges and not len(subject.visible):
         raise NeedsError(f"{DEVELOPMENT_ROWS}, for the valid ranges")
 
@@ -117,15 +118,6 @@ def constant_column(subject: Subject) -> Faults:
             state = "has the same value" if column.filled else "is blank"
             message = f"{named([column.name])} {state} on all {counted(len(rows))}."
             yield Fault(message=message, columns=[column.name], rows=rows.positions)
-
-
-def _cell_faults(name: str, rows_by_problem: dict[str, np.ndarray]) -> Faults:
-    """One fault for the column, whatever mix of problems it has."""
-    found = {problem: rows for problem, rows in rows_by_problem.items() if len(rows)}
-    if found:
-        problems = ", and ".join(f"{problem} on {counted(len(rows))}" for problem, rows in found.items())
-        rows = np.unique(np.concatenate(list(found.values())))
-        yield Fault(message=f"{named([name])} {problems}.", columns=[name], rows=rows)
 
 
 def _ranges(subject: Subject) -> dict[str, Range]:
