@@ -10,9 +10,8 @@ from audit.checks.design import FINAL_TEST
 from audit.checks.frame import Column, Frame
 from audit.checks.once import once
 from registry.core.arrays import texts
+from registry.core.splitting.assignment import TRAIN_NAME
 from registry.core.table import Kind, Side
-
-TRAINING_ONLY = "train"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -77,7 +76,7 @@ class Outline:
         return slice(None) if len(frame) == len(self) else self._index[frame.positions]
 
     def only_trains(self, part: int) -> bool:
-        return self.part_names[part].casefold() == TRAINING_ONLY
+        return self.part_names[part].casefold() == TRAIN_NAME
 
     def withheld_from(self, part: int, rows: np.ndarray) -> np.ndarray:
         """Which of these rows are dropped from training when this part is held out."""

@@ -25,7 +25,8 @@ FIELDS = frozenset([*BODY, "hash", "private"])
 #: What the first entry has in place of its predecessor's hash.
 START = "0" * 64
 MOST_PROBLEMS = 20
-_MALFORMED = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
+#: What reading JSON of the wrong shape raises.
+MALFORMED = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
 
 
 class Decoder(json.JSONDecoder):
@@ -55,7 +56,7 @@ def signature_problem(document: Any, key: str | None = None) -> str | None:
         signer.verify(bytes.fromhex(document["signature"]), canonical(document["statement"]))
     except InvalidSignature:
         return "does not match its signature"
-    except _MALFORMED:
+    except MALFORMED:
         return "is not a signed document"
     return None if key in (None, document["key"]) else "was signed with a different key"
 
@@ -128,7 +129,7 @@ def _walk(entries: Iterable[Any], wanted: set[int], found: Verification) -> dict
             found.experiment = found.experiment or entry["experiment"]
             found.problems += [*_content_problems(entry), *_link_problems(entry, last, found)]
             last, found.head = entry["number"], entry["hash"]
-        except _MALFORMED:
+        except MALFORMED:
             found.problems.append(f"The entry in place {found.entries} is not a ledger entry.")
             return None
         if last in wanted:

@@ -34,7 +34,6 @@ LARGEST_DOCUMENT = 32 * 2**20
 MOST_COMPRESSION = 200
 
 _DAMAGED = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, ValueError, zlib.error)
-_MALFORMED = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
 _VERSION_HEADING = re.compile(rb"^(?=# Model experiment plan, version )", re.MULTILINE)
 _decode = chain.Decoder().decode
 
@@ -102,7 +101,7 @@ class _Inspection:
     def _work_out_verdict(self) -> None:
         try:
             self.report.verdict = self.record.verdict()
-        except _MALFORMED:
+        except chain.MALFORMED:
             self._fault("The ledger is signed, but its entries lack facts that Foldlock always records.")
 
     def _manifest(self, key: str | None) -> chain.Json | None:
@@ -156,7 +155,7 @@ class _Inspection:
                 try:
                     entry = _decode(line.decode())
                     self.record.add(entry["number"], entry["hash"], entry["kind"], entry["facts"])
-                except _MALFORMED:
+                except chain.MALFORMED:
                     entry = None
                 if entry and entry["kind"] in BOUND:
                     self.vouching.append(entry)
@@ -166,7 +165,7 @@ class _Inspection:
         try:
             bound = {name for entry in self.vouching for name in self._check_bound(entry, has_rows=has_rows)}
             self._check_plan_document([entry for entry in self.vouching if entry["kind"] == "plan.frozen"])
-        except _MALFORMED:
+        except chain.MALFORMED:
             self._fault("A plan, result or fold file, or its ledger entry, is not in the form that a package has.")
             return
         folders = tuple(name.partition("{")[0] for name in BOUND.values())
@@ -204,7 +203,7 @@ class _Inspection:
             return None
         try:
             value = json.loads(content, cls=chain.Decoder)
-        except _MALFORMED:
+        except chain.MALFORMED:
             value = None
         if value is None:
             self._fault(f"{name} cannot be read as a JSON document.")

@@ -6,7 +6,7 @@ from typing import Any
 from registry.core.claims import Claim, Task
 from registry.core.errors import InputError
 from registry.core.roles import Roles
-from registry.core.splitting.design import FoldDesign
+from registry.core.splitting.design import BORROWING, FoldDesign
 from registry.core.splitting.strategies import STRATEGIES
 
 _PLAIN = {
@@ -17,7 +17,6 @@ _PLAIN = {
     Claim.FUTURE: "forward",
 }
 _BALANCED = {Claim.NEW_ROW: "stratified", Claim.NEW_GROUP: "stratified-group"}
-_BORROWING = ("holdout", "imported")
 
 
 def strategy_for(claim: Claim, task: Task | None = None) -> str:
@@ -28,7 +27,7 @@ def default_design(claim: Claim, roles: Roles, task: Task | None, **settings: An
     """The design that answers the claim, but for any settings given. A setting of None is not given."""
     usual = strategy_for(Claim.NEW_GROUP if claim is Claim.NEW_ROW and settings.get("protect") else claim, task)
     chosen = {"strategy": usual} | {name: value for name, value in settings.items() if value is not None}
-    if chosen["strategy"] in _BORROWING:
+    if chosen["strategy"] in BORROWING:
         chosen.setdefault("basis", usual)
     return FoldDesign.from_json(chosen)
 
@@ -45,11 +44,11 @@ def fits(design: FoldDesign, claim: Claim, roles: Roles, protect: Sequence[str] 
 
 def refuse_contradictions(design: FoldDesign) -> None:
     """A setting that the strategy would ignore is refused, so that nobody believes it was applied."""
-    if design.strategy not in STRATEGIES or design.method not in STRATEGIES.keys() - _BORROWING:
+    if design.strategy not in STRATEGIES or design.method not in STRATEGIES.keys() - BORROWING:
         raise InputError(f"The strategy must be one of {', '.join(STRATEGIES)}.", setting="strategy")
     by_row, imported = design.method in ("random", "stratified"), design.strategy == "imported"
     unused = {
-        "folds": (design.folds and design.strategy in _BORROWING, "Its folds are not a number to choose."),
+        "folds": (design.folds and design.strategy in BORROWING, "Its folds are not a number to choose."),
         "repeats": (design.repeats > 1 and (design.chronological or imported), "Every repeat would be the same."),
         "protect": (design.protect and by_row, "Use group, site or block to keep units whole."),
         "crossed": (design.crossed and by_row, "Use group, site or block to keep units whole."),

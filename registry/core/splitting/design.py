@@ -15,6 +15,8 @@ MAX_REPEATS = 20
 #: Folds times repeats times inner folds.
 MAX_SPLITS = 2500
 MAX_SEED = 2**32 - 1
+#: Strategies that keep the rules of another, their basis.
+BORROWING = ("holdout", "imported")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +93,7 @@ class FoldDesign(Settings):
     @property
     def method(self) -> str:
         """The strategy that decides what stays together."""
-        return (self.basis or "random") if self.strategy in ("holdout", "imported") else self.strategy
+        return (self.basis or "random") if self.strategy in BORROWING else self.strategy
 
     @property
     def stratified(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from registry.core.errors import InputError
 from registry.core.identity import shuffle_keys
 from registry.core.splitting import dealing, periods
-from registry.core.splitting.assignment import TRAIN, Assignment, numbered
+from registry.core.splitting.assignment import TRAIN, TRAIN_NAME, Assignment, numbered
 from registry.core.splitting.design import USUAL_FOLDS, FoldDesign
 from registry.core.splitting.imported import imported_folds, natural_order
 from registry.core.splitting.rows import Rows
@@ -117,7 +117,7 @@ def _deal(rows: Rows, units: Units, shares: np.ndarray, seed: int) -> np.ndarray
 def _one_fold_each(sites: Units, *, named: bool) -> Assignment:
     names = sites.names.to_pylist()
     order = natural_order(names)
-    usable = named and "train" not in map(str.casefold, names)
+    usable = named and TRAIN_NAME not in map(str.casefold, names)
     return Assignment([names[at] for at in order] if usable else numbered(len(names)), np.argsort(order)[sites.codes])
 
 
