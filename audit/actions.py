@@ -71,7 +71,8 @@ def propose_acceptance(*, actor: User, finding: Finding, reason: str) -> Proposa
         "rows": finding.rows,
         "count": finding.count,
     }
-    about = f" ({', '.join(finding.columns[:3])}{', …' * (len(finding.columns) > 3)})" if finding.columns else ""
+    shown = [*finding.columns[:3], "…"] if len(finding.columns) > 3 else finding.columns
+    about = f" ({', '.join(shown)})" if shown else ""
     proposed: dict[str, Any] = {
         "title": f"Accept the warning: {finding}{about}",
         "content": content | {"reason": reason},

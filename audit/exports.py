@@ -57,4 +57,6 @@ def _concerns(decision: Decision, keys: np.ndarray, finding: Finding, rows: np.n
 def _outcome(finding: Finding, *, still_raised: bool) -> str:
     if not still_raised:
         return "no longer raised"
-    return "accepted" if finding.acceptance_id else "noted" if finding.severity == "note" else "open"
+    if finding.acceptance_id:
+        return "accepted"
+    return "noted" if finding.severity == "note" else "open"

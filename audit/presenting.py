@@ -83,9 +83,10 @@ def _decisions(finding: Finding, action: str) -> list[tuple[str, dict[str, str]]
     details, these = finding.content["details"], "this row" if finding.rows["count"] == 1 else "these rows"
     known = {"column": finding.columns[0]} if finding.columns else {}
     if action == "recode":
-        changes = details.get("variants") or [{"old": code, "value": ""} for code in details.get("codes", ())]
-        changes = [{"old": change["old"], "value": change.get("new", "")} for change in changes[:MOST_RECODES]]
-        return [(f"Recode “{change['old']}”", known | change) for change in changes] or [("Recode a value", known)]
+        changes = [(variant["old"], variant["new"]) for variant in details.get("variants", ())]
+        changes += [(code, "") for code in details.get("codes", ())]
+        links = [(f"Recode “{old}”", known | {"old": old, "value": new}) for old, new in changes[:MOST_RECODES]]
+        return links or [("Recode a value", known)]
     if not finding.rows["count"]:
         return []
     label = {"exclude": f"Exclude {these}", "correct": "Correct the cell", "assign": f"Assign {these}"}[action]

@@ -75,7 +75,7 @@ def _cards(experiment: Experiment, findings: Iterable[Finding]) -> Iterator[tupl
 def _repairs(decision: dict[str, Any], finding: Finding) -> bool:
     if not (rows := decision["rows"]):
         return "recode" in finding.content["remedies"] and decision["column"] in finding.columns
-    return rows == finding.rows or set(rows.get("keys", [None])) <= set(finding.rows.get("keys", []))
+    return rows == finding.rows or ("keys" in rows and set(rows["keys"]) <= set(finding.rows.get("keys", [])))
 
 
 @experiment_page()
@@ -105,9 +105,12 @@ def figure(request: PageRequest, experiment: Experiment, audit_number: int, posi
     """The ranking at position 0, then the tables of missingness. Each is drawn when it is looked at."""
     report = get_object_or_404(Audit, experiment=experiment, number=audit_number).report
     tables = report["missingness"] if request.may["read_rows"] else []
-    if not (report["ranking"] if position == 0 else position <= len(tables)):
+    if position == 0 and report["ranking"]:
+        chart = pictures.draw_ranking(report["ranking"])
+    elif 1 <= position <= len(tables):
+        chart = pictures.draw(tables[position - 1])
+    else:
         raise Http404
-    chart = pictures.draw(tables[position - 1]) if position else pictures.draw_ranking(report["ranking"])
     return render(request, "partials/chart.html", {"chart": chart})
 
 

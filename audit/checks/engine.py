@@ -48,10 +48,15 @@ def run_audit(
 ) -> Report:
     """Audit a modelling table with every check, or with one family's."""
     subject, predictors = divide(table, roles, design or Design())
-    checks = [check for family in Family if only in (None, family) for check in family.checks]
+    families = [family for family in Family if only in (None, family)]
+    checks = [check for family in families for check in family.checks]
     outcomes = _run_all(checks, subject, predictors, progress)
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     crashed = [outcome.check for outcome in outcomes if outcome.crashed]
+    ranking = _extra("ranking", _ranking, subject, crashed) if Family.LEAKAGE in families else []
+    missingness = (
+        _extra("missingness-tables", missingness_tables, subject, crashed) if Family.DEPENDENCE in families else []
+    )
     return Report(
         rows=len(table),
         claim=subject.claim.value,
@@ -61,8 +66,8 @@ def run_audit(
         passed=[outcome.check for outcome in outcomes if not (outcome.findings or outcome.needs or outcome.crashed)],
         not_checked=[NotChecked(outcome.check, outcome.needs) for outcome in outcomes if outcome.needs],
         crashed=crashed,
-        ranking=_extra(_ranking, subject, crashed) if only in (None, Family.LEAKAGE) else [],
-        missingness=_extra(missingness_tables, subject, crashed) if only in (None, Family.DEPENDENCE) else [],
+        ranking=ranking,
+        missingness=missingness,
     )
 
 
@@ -105,15 +110,16 @@ def _finding(check: Check, fault: Fault, *, drawn: bool) -> Finding:
     return Finding(check=check.name, **vars(fault) | settled)
 
 
-def _extra(make: Callable[[Subject], list[Any]], subject: Subject, crashed: list[str]) -> list[Any]:
+def _extra(name: str, make: Callable[[Subject], list[Any]], subject: Subject, crashed: list[str]) -> list[Any]:
+    """A part of the report that is no check. If it crashes, its name joins `crashed`."""
     try:
         with np.errstate(all="ignore"):
             return make(subject)
     except NeedsError:
         return []
     except Exception as error:
-        crashed.append(make.__name__.strip("_").replace("_", "-"))
-        _log_crash(crashed[-1], error)
+        crashed.append(name)
+        _log_crash(name, error)
         return []
 
 

@@ -53,8 +53,9 @@ class Summary:
         median = float(ordered[len(ordered) // 2])
         bulk = float(ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4]) / 1.35
         ordered -= mean
-        above = min(int(np.searchsorted(levels, mean)), len(levels) - 1)
-        nearest = above - (above > 0 and mean - levels[above - 1] < levels[above] - mean)
+        nearest = min(int(np.searchsorted(levels, mean)), len(levels) - 1)
+        if nearest > 0 and mean - levels[nearest - 1] < levels[nearest] - mean:
+            nearest -= 1
         common = _two_largest(counts)
         gaps = np.sort(levels[1::stride] - levels[:-1:stride])
         return cls(
@@ -66,7 +67,7 @@ class Summary:
             median=median,
             spread=float(levels[3 * len(levels) // 4] - levels[len(levels) // 4]) / 1.35,
             bulk=bulk,
-            step=rounding_step(levels[::stride], strays=len(levels) > 10),
+            step=rounding_step(levels[::stride], strays=1 if len(levels) > 10 else 0),
             spacing=float(gaps[len(gaps) // 2]) if len(gaps) else 0.0,
             lowest=Tally(levels[:TAIL].copy(), counts[:TAIL].copy()),
             highest=Tally(levels[::-1][:TAIL].copy(), counts[::-1][:TAIL].copy()),

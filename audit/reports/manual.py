@@ -72,7 +72,8 @@ def as_markdown() -> str:
 def _family(family: Family) -> Iterator[str]:
     yield f"## {HEADINGS[family]}\n\n| Check | Level | Finds |\n|---|---|---|"
     for check in family.checks:
-        yield f"| [`{check.name}`](#{check.name}){' ◆' * check.compares_sealed} | {check.severity} | {check.title} |"
+        mark = " ◆" if check.compares_sealed else ""
+        yield f"| [`{check.name}`](#{check.name}){mark} | {check.severity} | {check.title} |"
     yield ""
     yield from map(_check, family.checks)
 
@@ -83,7 +84,7 @@ def _check(check: Check) -> str:
         textwrap.fill(f"- **{name}:** {text}", 118, subsequent_indent="  ", break_on_hyphens=False)
         for name, text in parts.items()
     ]
-    counts = f" The count is of {check.counts}." * (check.counts != "rows")
+    counts = "" if check.counts == "rows" else f" The count is of {check.counts}."
     return "\n".join(
         [f"### {check.name}\n", textwrap.fill(check.sees + counts, 118, break_on_hyphens=False), "", *points, ""]
     )

@@ -1,6 +1,6 @@
 """Draws the pictures that findings and missingness tables describe."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +12,8 @@ MOST_RANKED = 20
 
 def draw(picture: Mapping[str, Any]) -> charts.Chart:
     content = dict(picture)
-    return {"grid": charts.grid, "points": charts.points, "spans": _spans}[content.pop("kind")](**content)  # type: ignore[operator]
+    makers: dict[str, Callable[..., charts.Chart]] = {"grid": charts.grid, "points": charts.points, "spans": _spans}
+    return makers[content.pop("kind")](**content)
 
 
 def draw_ranking(ranking: list[dict[str, Any]]) -> charts.Chart:

@@ -90,8 +90,9 @@ def _likeness(path: np.ndarray, parts: np.ndarray, target: Target, units: list[C
 
 
 def _by_unit(rows: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """Each unit's rows together, still in their order."""
-    return rows[np.sort(units[rows].astype(np.int64) << 32 | np.arange(len(rows))) & 2**32 - 1]
+    """Each unit's rows together, still in their order. With places in the low bits, a sort does an argsort's work."""
+    packed = (units[rows].astype(np.int64) << 32) | np.arange(len(rows))
+    return rows[np.sort(packed) & (2**32 - 1)]
 
 
 def _likeness_across(path: np.ndarray, parts: np.ndarray, target: Target, units: np.ndarray) -> float:

@@ -166,7 +166,7 @@ def _chance_pairs(columns: list[Column]) -> Callable[[float], float]:
     rows, (first, second) = sample_rows(size, 2_000), random.integers(size, size=(2, 4_000))
     differences = [_difference(each, first, second) for each in columns]
     densities = np.array([np.mean((apart > 0) & (apart <= 0.1)) / 0.1 for apart in differences])
-    densities = np.maximum(densities, [1 / NORMAL_WIDTH * _is_measured(each) for each in columns])
+    densities = np.maximum(densities, [1 / NORMAL_WIDTH if _is_measured(each) else 0 for each in columns])
     collisions = np.array([each.collision for each in columns])
     ranked = np.array([ranks(np.nan_to_num(each.values[rows], nan=np.inf)) for each in columns])
     correlations = np.nan_to_num(np.atleast_2d(np.corrcoef(ranked)))

@@ -70,7 +70,8 @@ def selective_exclusion(subject: Subject) -> Faults:
     hits, all_hits = (np.array([band[start:].sum() for band in bands.values()]) for start in (len(kept), 0))
     shares, usual = hits / dropped.filled, (all_hits - hits) / len(kept)
     surprises = rate_surprise(hits, dropped.filled, all_hits, size) * (shares - usual >= SHARP)
-    if surprises[best := surprises.argmax()] > surprise_needed(len(bands)):
+    best = surprises.argmax()
+    if surprises[best] > surprise_needed(len(bands)):
         band = list(bands)[best]
         shown = np.array([[shares[best]], [usual[best]]])
         yield Fault(

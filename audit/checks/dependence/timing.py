@@ -31,9 +31,8 @@ def future_in_training(subject: Subject) -> Faults:
         raise NeedsError("the claim future")
     outline, time = subject.outline, subject.time(subject.outline.open)
     late = np.zeros(len(outline), dtype=bool)
-    for held_out, training in outline.splits(
-        np.flatnonzero(~time.missing & (subject.parts >= 0)), order_in_time(subject)
-    ):
+    dated = np.flatnonzero(~time.missing & (subject.parts >= 0))
+    for held_out, training in outline.splits(dated, order_in_time(subject)):
         late[training] |= time.values[training] >= time.values[held_out].min()
     if len(rows := outline.where(late)):
         yield Fault(
@@ -63,7 +62,8 @@ def label_after_cutoff(subject: Subject) -> Faults:
     known, index = subject.unsealed[name], outline.index_of(subject.unsealed)
     if known.filled and (known.is_text or (isinstance(cutoff, datetime) and known.kind is not Kind.TIME)):
         raise NeedsError("a cutoff and label times that are both dates, or both numbers")
-    late, never = outline.blank(name).copy(), outline.blank(name)
+    never = outline.blank(name)
+    late = never.copy()
     late[index] |= known.values > _instant(cutoff)
     rows = np.flatnonzero(late & (outline.side == Side.DEVELOPMENT))
     if len(rows := rows[~outline.withheld_from(outline.test_part, rows)]):

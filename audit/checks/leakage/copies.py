@@ -10,7 +10,7 @@ from audit.checks.frame import Column, renumber
 from audit.checks.subject import SAMPLE_SIZE, Subject
 from audit.checks.summary import tally_sorted
 from audit.checks.wording import counted, named
-from registry.core.arrays import numbers
+from registry.core.arrays import numbers, tally
 
 FEWEST_VALUES = 10
 #: An honest predictor is most often off by nothing, but hardly less often by a little.
@@ -43,9 +43,10 @@ def target_copy(subject: Subject) -> Faults:
             continue
         values = _in_terms_of(target, column)
         equal = values == target.values
-        if (seen := int(np.count_nonzero(equal & telling))) > 1 and is_excess(
-            seen, _expected(values, target, column, telling, seen), times=TIMES_CHANCE, tries=len(subject.predictors)
-        ):
+        seen, tries = int(np.count_nonzero(equal & telling)), len(subject.predictors)
+        if seen < 2:
+            continue
+        if is_excess(seen, _expected(values, target, column, telling, seen), times=TIMES_CHANCE, tries=tries):
             copied = rows.positions[equal & ~target.missing]
             yield Fault(
                 message=f"{named([column.name])} is exactly equal to the target on {counted(len(copied))}, far more "
@@ -74,12 +75,8 @@ def _in_terms_of(target: Column, column: Column) -> np.ndarray:
 def _expected(values: np.ndarray, target: Column, column: Column, telling: np.ndarray, seen: int) -> float:
     """The most that any innocent cause would give: independence, near misses, or another usual difference."""
     if target.summary is None or column.summary is None:
-        size = len(target.counts) + 1
-        return float(
-            np.bincount(values + 1, minlength=size)
-            @ np.bincount(target.values[telling] + 1, minlength=size)
-            / len(values)
-        )
+        size = len(target.counts)
+        return float(tally(values, size) @ tally(target.values[telling], size) / len(values))
     step = min(target.summary.step, column.summary.step)
     misses = (values - target.values)[telling]
     near = (np.count_nonzero(np.abs(misses) <= (NEAR_STEPS + 0.5) * step) - seen) / (2 * NEAR_STEPS)

@@ -63,7 +63,7 @@ class Formula:
 
         deviation = _deviation(on_scale(target, self.logarithmic))
         theirs = sum(abs(w) * rounding(s, each) for w, s, each in zip(self.weights, self.steps, columns, strict=True))
-        own = rounding(self.target_step, target) * (self.target_step <= COARSEST_STEP * target.std())
+        own = rounding(self.target_step if self.target_step <= COARSEST_STEP * target.std() else 0, target)
         return FINEST_SLACK * deviation + np.minimum(theirs, WIDEST_SLACK * deviation) + own
 
 
@@ -101,27 +101,24 @@ def _fit(blank: Formula, columns: list[np.ndarray], target: np.ndarray, leeway: 
     """Least squares from a few starts, each refitted without the rows it misses most. With its share of hits."""
     table = on_scale(np.column_stack([*columns, target]), blank.logarithmic)
     table = table[~np.isnan(table).any(axis=1)]
-    best, small = (blank, 0.0), 3 * len(columns) + 3
+    best, best_share, small = blank, 0.0, 3 * len(columns) + 3
     if len(table) < small:
-        return best
+        return best, best_share
     centre = np.median(table, axis=0)
     scale = np.maximum(np.abs(table - centre).mean(axis=0), 1e-300)
-    x, y = (
-        np.column_stack([((table - centre) / scale)[:, :-1], np.ones(len(table))]),
-        (table[:, -1] - centre[-1]) / scale[-1],
-    )
-    for rows in (slice(None), *(slice(start, start + small) for start in range(0, len(x) - small, small)[:5])):
+    scaled = (table - centre) / scale
+    x, y = np.column_stack([scaled[:, :-1], np.ones(len(table))]), scaled[:, -1]
+    batches = [slice(start, start + small) for start in range(0, len(x) - small, small)[:5]]
+    for rows in (slice(None), *batches):
         solution = _trimmed(x, y, rows)
         weights = solution[:-1] * scale[-1] / scale[:-1]
         formula = replace(blank, weights=weights, offset=centre[-1] + solution[-1] * scale[-1] - weights @ centre[:-1])
-        best = max(
-            best,
-            (formula, np.count_nonzero(formula.misses(columns, target) <= leeway) / len(x)),
-            key=lambda each: each[1],
-        )
-        if best[1] > 1 - NEEDED_FOR:
+        share = np.count_nonzero(formula.misses(columns, target) <= leeway) / len(x)
+        if share > best_share:
+            best, best_share = formula, share
+        if best_share > 1 - NEEDED_FOR:
             break
-    return best
+    return best, best_share
 
 
 def _trimmed(x: np.ndarray, y: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:

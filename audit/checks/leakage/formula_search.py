@@ -101,15 +101,14 @@ def _forward_selection(x: np.ndarray, y: np.ndarray, most: int) -> list[int]:
     basis, left = np.empty((len(x), 0)), np.einsum("ij,ij->j", x, x)
     for _ in range(most):
         gains = np.where(left > 1e-9 * len(x), (y @ x) ** 2 / left, 0)
-        if not gains[best := int(gains.argmax())] > 0:
+        best = int(gains.argmax())
+        if not gains[best] > 0:
             break
         direction = x[:, best] - basis @ (x[:, best] @ basis)
         direction /= np.linalg.norm(direction)
-        basis, left, y = (
-            np.column_stack([basis, direction]),
-            left - (direction @ x) ** 2,
-            y - direction * (direction @ y),
-        )
+        basis = np.column_stack([basis, direction])
+        left = left - (direction @ x) ** 2
+        y = y - direction * (direction @ y)
         chosen.append(best)
     return chosen
 

@@ -43,11 +43,12 @@ def missingness_reveals_target(subject: Subject) -> Faults:
         blank = column.missing[known].astype(np.int32)
         verdicts = (_told(each.totals(blank, 2), bool(each.classes), len(columns)) for each in targets)
         if told := next(filter(None, verdicts), None):
+            state, telling = told
             states = Column(column.name, Kind.TEXT, blank, texts(STATES))
             yield Fault(
-                message=f"Whether {named([column.name])} is filled in {told[1]}.",
+                message=f"Whether {named([column.name])} is filled in {telling}.",
                 columns=[column.name],
-                rows=rows.positions[blank == told[0]],
+                rows=rows.positions[blank == state],
                 picture=pictures.against_target(states, rows[subject.roles.target]),
             )
 
@@ -66,19 +67,16 @@ def _told(totals: Totals, classes: bool, tries: int) -> tuple[int, str] | None:
     if classes and (state := _settled(totals)) is not None:
         share = totals.counts[state] / size
         return state, f"settles the class of the {share:.0%} of rows where it is {STATES[state]}"
-    return (
-        (int(totals.counts.argmin()), f"explains {explained:.0%} of the target")
-        if explained >= SHARE_EXPLAINED
-        else None
-    )
+    if explained >= SHARE_EXPLAINED:
+        return int(totals.counts.argmin()), f"explains {explained:.0%} of the target"
+    return None
 
 
 def _settled(totals: Totals) -> int | None:
     shares = totals.sums / totals.counts[:, None]
     for state in np.argsort(totals.counts, kind="stable").tolist():
         exceptions, elsewhere = 1 - shares[[state, 1 - state], shares[state].argmax()]
-        if totals.counts[state] >= SHARE_SETTLED * totals.counts.sum() and exceptions <= min(
-            MOST_EXCEPTIONS, elsewhere / 10
-        ):
+        is_common = totals.counts[state] >= SHARE_SETTLED * totals.counts.sum()
+        if is_common and exceptions <= min(MOST_EXCEPTIONS, elsewhere / 10):
             return state
     return None

@@ -54,10 +54,12 @@ def identifier_as_predictor(subject: Subject) -> Faults:
 )
 def order_reveals_target(subject: Subject) -> Faults:
     target, rows = subject.target, subject.labelled
-    for columns, order in (((), _row_order), (subject.roles.id, _id_order))[: 1 + bool(subject.roles.id)]:
+    orders = [((), _row_order), (subject.roles.id, _id_order)] if subject.roles.id else [((), _row_order)]
+    for columns, order in orders:
         if strength(order(subject, subject.sample), target.take(subject.sample_index)) < SHARE_EXPLAINED / 2:
             continue
-        explained = strength(places := order(subject, rows), target)
+        places = order(subject, rows)
+        explained = strength(places, target)
         if explained >= SHARE_EXPLAINED and correlation_surprise(explained, len(rows)) > surprise_needed():
             yield Fault(
                 message=f"The {places.name} explains {explained:.0%} of the target.",
@@ -77,8 +79,7 @@ def _id_order(subject: Subject, rows: Frame) -> Column:
     assert subject.outline.ids is not None
     ids = subject.outline.ids.take(from_numpy(np.arange(len(subject.outline))[subject.outline.index_of(rows)]))
     keys = pa.Table.from_arrays([pc.utf8_length(ids), ids], ["length", "id"])
+    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
     places = np.empty(len(rows))
-    places[numbers(pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])).astype(np.intp)] = np.arange(
-        len(rows)
-    )
+    places[numbers(order).astype(np.intp)] = np.arange(len(rows))
     return Column("order of the IDs", Kind.NUMBER, np.where(missing(ids), np.nan, places))

@@ -31,8 +31,9 @@ LOOSEST_MEAN = 0.1
     compares_sealed=True,
 )
 def fitted_before_split(subject: Subject, predictors: Predictors) -> Faults:
-    frames = [predictors.included, predictors.whole][: 1 + (len(predictors.whole) > len(predictors.included))]
-    for name in predictors.included.names:
+    included, whole = predictors.included, predictors.whole
+    frames = [included, whole] if len(whole) > len(included) else [included]
+    for name in included.names:
         faults = (_fitted(frame[name], frame.positions, len(frame.names)) for frame in frames)
         if fault := next(filter(None, faults), None):
             yield fault
