@@ -104,9 +104,8 @@ class _Keys:
 def join(left: pa.Table, right: pa.Table, spec: JoinSpec, *, decision_time: str | None = None) -> Joined:
     """The left table with columns from the right. Errors quote keys, and no other cell."""
     keys = _shared_keys(left, right, spec)
-    wanted = _require(right, spec.columns, "columns") or _other_columns(
-        right, _require(right, spec.right_keys, "right_keys")
-    )
+    right_keys = _require(right, spec.right_keys, "right_keys")
+    wanted = _require(right, spec.columns, "columns") or [name for name in headers(right) if name not in right_keys]
     if spec.relationship == Relationship.AS_OF:
         taken = _latest_records(keys, *_times(left, right, spec, decision_time))
     else:
@@ -127,15 +126,9 @@ def _require(table: pa.Table, names: Sequence[str], setting: str) -> list[str]:
     return [index.require(name, setting) for name in names]
 
 
-def _other_columns(table: pa.Table, keys: Sequence[str]) -> list[str]:
-    return [name for name in headers(table) if name not in keys]
-
-
 def _shared_keys(left: pa.Table, right: pa.Table, spec: JoinSpec) -> _Keys:
-    left_names, right_names = (
-        _require(left, spec.left_keys, "left_keys"),
-        _require(right, spec.right_keys, "right_keys"),
-    )
+    left_names = _require(left, spec.left_keys, "left_keys")
+    right_names = _require(right, spec.right_keys, "right_keys")
     positions, levels = codes(pa.chunked_array([joined_text(left, left_names), joined_text(right, right_names)]))
     return _Keys(positions[: left.num_rows], positions[left.num_rows :], levels)
 
@@ -165,10 +158,8 @@ def _only_records(keys: _Keys, relationship: Relationship) -> np.ndarray:
 def _times(left: pa.Table, right: pa.Table, spec: JoinSpec, decision_time: str | None) -> tuple[np.ndarray, np.ndarray]:
     if not decision_time:
         raise InputError("An as-of join needs each row's decision time. Give a column the role “date”.", setting="date")
-    (decided,), (known,) = (
-        _require(left, [decision_time], "date"),
-        _require(right, [str(spec.right_time)], "right_time"),
-    )
+    decided = HeaderIndex(headers(left)).require(decision_time, "date")
+    known = HeaderIndex(headers(right)).require(str(spec.right_time), "right_time")
     if {kind_of(left, decided), kind_of(right, known)} not in ({Kind.TIME}, {Kind.NUMBER}):
         raise InputError(f"“{decided}” and “{known}” must both hold times, or both numbers.", setting="right_time")
     return numbers(left[decided]), numbers(right[known])

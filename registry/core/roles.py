@@ -63,7 +63,9 @@ class Roles:
 
     def role_of(self, column: str) -> str:
         role = next((role for role in ROLE_NAMES if column in _names(getattr(self, role))), None)
-        return {None: "ignore" if self.predictors else "predictor", "predictors": "predictor"}.get(role, str(role))
+        if role is None:
+            return "ignore" if self.predictors else "predictor"
+        return "predictor" if role == "predictors" else role
 
     def predictor_columns(self, headers: Sequence[str]) -> list[str]:
         if self.predictors:

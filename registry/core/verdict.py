@@ -175,7 +175,7 @@ def _plans(record: Record) -> Iterator[Point]:
     for stage, words in STAGES.items():
         if made := [plan for plan in amendments if plan["stage"] == stage]:
             editorial = sum(plan["editorial"] for plan in made)
-            note = f" ({editorial:,} editorial)" * bool(editorial)
+            note = f" ({editorial:,} editorial)" if editorial else ""
             is_caveat = stage == "after-test" or (stage == "after-results" and editorial < len(made))
             yield Point(f"It had {counted(len(made), 'amendment')} {words}{note}.", is_caveat)
     for plan in record.late_amendments:

@@ -176,13 +176,15 @@ class _Inspection:
     def _check_bound(self, entry: chain.Json, *, has_rows: bool) -> Iterator[str]:
         """Check the files that an entry vouches for, and yield their names."""
         facts, number = entry["facts"], entry["number"]
-        yield (name := BOUND[entry["kind"]].format_map(facts))
+        name = BOUND[entry["kind"]].format_map(facts)
+        yield name
         if (value := self._json(name)) is None:
             return
         if checksum(value) != facts["checksum"]:
             self._fault(f"{name} is not what entry {number} of the ledger recorded.")
         elif entry["kind"] == "folds.saved" and has_rows:
-            yield (name := FOLD_ASSIGNMENTS.format_map(facts))
+            name = FOLD_ASSIGNMENTS.format_map(facts)
+            yield name
             if self._has(name) and self.digests[name] != value["file"]:
                 self._fault(f"{name} is not what entry {number} of the ledger recorded.")
 

@@ -45,7 +45,8 @@ def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
     lines = []
     for row in rows:
         # The writer's own line ending makes it quote cells that hold either of its two characters.
-        csv.writer(line := io.StringIO()).writerow(row)
+        line = io.StringIO()
+        csv.writer(line).writerow(row)
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines).encode()
 

@@ -133,7 +133,8 @@ def _paint_bars(
         lengths = np.nan_to_num(np.array(values, dtype=float), posinf=0, neginf=0)
         centres = np.arange(len(labels)) + (0 if stacked else (position - (len(series) - 1) / 2) * width)
         (axes.barh if horizontal else axes.bar)(centres, lengths, width, base, color=colour(position))
-        base = base + lengths * stacked
+        if stacked:
+            base = base + lengths
     if horizontal:
         _name_rows(axes.yaxis, labels)
         label_axes(axes, names[1], "")

@@ -8,18 +8,18 @@ from registry.core.claims import Claim
 from registry.core.errors import InputError
 from registry.core.learning.evaluation import Json, Study
 from registry.core.learning.workflow import Workflow, default_baseline
-from registry.core.roles import Roles
 from registry.core.scoring import Metric
 from registry.core.scoring.metrics import error_metric
 from registry.core.splitting import Folds, default_design, make_folds
 from registry.core.splitting.assignment import Split
 from registry.core.splitting.design import USUAL_FOLDS
 
+#: For each rung but the first, the roles of which it needs one, and how to say so.
 _NEEDS = {
-    Claim.NEW_GROUP: "a group column",
-    Claim.NEW_SITE: "a site column",
-    Claim.NEW_REGION: "a block column or coordinates",
-    Claim.FUTURE: "a date column",
+    Claim.NEW_GROUP: (("group",), "a group column"),
+    Claim.NEW_SITE: (("site",), "a site column"),
+    Claim.NEW_REGION: (("block", "x", "lon"), "a block column or coordinates"),
+    Claim.FUTURE: (("date",), "a date column"),
 }
 
 
@@ -56,15 +56,12 @@ def _described(rung: Claim, declared: Claim) -> Json:
     return {"claim": rung.value, "question": rung.question, "declared": rung == declared}
 
 
-def _can_ask(rung: Claim, roles: Roles) -> bool:
-    present = (True, roles.group, roles.site, roles.block or roles.coordinates, roles.date)
-    return bool(dict(zip(Claim, present, strict=True))[rung])
-
-
 def _folds(study: Study, rung: Claim, settings: dict[str, Any]) -> Folds:
     """Five folds on every rung where the rows allow, so that rungs differ only in what they hold out."""
-    if not _can_ask(rung, study.roles):
-        raise InputError(f"It needs {_NEEDS[rung]}.")
+    if rung in _NEEDS:
+        roles, wanted = _NEEDS[rung]
+        if not study.roles.columns(*roles):
+            raise InputError(f"It needs {wanted}.")
 
     def drawn(**more: Any) -> Folds:
         design = default_design(rung, study.roles, study.target.task, **settings, **more)

@@ -42,7 +42,7 @@ class Parameter:
         number, whole = as_number(str(given)), self.kind == "whole"
         if not (math.isfinite(number) and self.least <= number <= self.most) or (whole and number % 1):
             bounds = f" from {self.least:,.10g} to {self.most:,.10g}" if math.isfinite(self.least) else ""
-            raise self._refusal(f"a {'whole ' * whole}number{bounds}")
+            raise self._refusal(f"a whole number{bounds}" if whole else f"a number{bounds}")
         return int(number) if whole else number
 
     def _refusal(self, wanted: str) -> InputError:

@@ -66,7 +66,8 @@ class _Cells:
         """Whether few filled cells are marked in these masks, one to a chunk. Stops as soon as too many are."""
         start, strays, filled = 0, 0, self.filled
         for chunk, mask in zip(self.text.chunks, failed, strict=True):
-            span = slice(start, start := start + len(chunk))
+            span = slice(start, start + len(chunk))
+            start = span.stop
             if np.count_nonzero(mask) > chunk.null_count:
                 strays += rows_in(mask & ~missing(chunk), None if self.weights is None else self.weights[span])
             if strays * one_in >= filled:
@@ -209,7 +210,8 @@ def _numbers_in(cells: _Cells, decimal: str, stray_one_in: int) -> np.ndarray | 
     def unread() -> Iterator[np.ndarray]:
         start = 0
         for chunk in cells.text.chunks:
-            part = values[start : (start := start + len(chunk))]
+            part = values[start : start + len(chunk)]
+            start += len(chunk)
             part[:] = parse_numbers(chunk, decimal)
             yield np.isnan(part)
 

@@ -57,7 +57,7 @@ class Limits:
 
     def check_size(self, size: int, subject: str = "The file") -> None:
         if size > self.max_bytes:
-            setting = " (FOLDLOCK_MAX_FILE_BYTES)" * (self.max_bytes == Limits().max_bytes)
+            setting = " (FOLDLOCK_MAX_FILE_BYTES)" if self.max_bytes == Limits().max_bytes else ""
             raise InputError(f"{subject} is larger than the limit of {self.max_bytes:,} bytes{setting}.")
 
     def check_unpacked(self, size: int) -> None:

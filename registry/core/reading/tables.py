@@ -74,7 +74,8 @@ def _read(
     if grid.short is not None and grid.short.any():
         table[SHORT] = from_numpy(grid.short)
     pa.default_memory_pool().release_unused()
-    _refuse_totals(read := pa.table(table))
+    read = pa.table(table)
+    _refuse_totals(read)
     return read
 
 

@@ -48,7 +48,8 @@ class TextFile:
         size, scratch = 0, bytearray(_BLOCK_BYTES)
         with self._opened() as stream:
             while self.gzipped and (count := stream.readinto(scratch)):
-                limits.check_unpacked(size := size + count)
+                size += count
+                limits.check_unpacked(size)
 
     @contextmanager
     def _opened(self) -> Iterator[pa.NativeFile]:

@@ -43,11 +43,9 @@ class WorkbookFile:
             cell = cell.total_seconds()
         if not isinstance(cell, float):
             return str(cell)
-        return (
-            str(int(cell))
-            if cell.is_integer() and abs(cell) < EXACT_INTEGERS
-            else repr(cell).replace(POINT, self._decimal)
-        )
+        if cell.is_integer() and abs(cell) < EXACT_INTEGERS:
+            return str(int(cell))
+        return repr(cell).replace(POINT, self._decimal)
 
 
 def worksheet_names(path: Path, limits: Limits) -> list[str]:

@@ -65,7 +65,8 @@ class _PredictionFile:
             raise InputError(message, setting="predictions")
         self.target, self.fold = target, index.find("outer_fold")
         numeric = target.task == Task.REGRESSION
-        self.table = read_table(path, settings, text=[identity, self.fold or identity, identity if numeric else answer])
+        as_typed = [identity, self.fold] if numeric else [identity, self.fold, answer]
+        self.table = read_table(path, settings, text=[name for name in as_typed if name])
         self.ids = arrays.as_text(self.table[identity])
         self.values = self._numbers(answer) if numeric else self._classes(answer)
         self.chances = {} if numeric else {at: self._numbers(name) for at, name in self._class_columns(headers).items()}

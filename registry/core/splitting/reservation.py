@@ -58,7 +58,7 @@ def _holdout(design: Reservation, claim: Claim, roles: Roles) -> FoldDesign:
     settings = design.shared()
     settings.update(strategy="holdout", column=None, stratify=design.reads_targets)
     protect = claim.protected_columns(roles) if design.protect is None else list(design.protect)
-    basis = {"date": "forward"}.get(design.strategy, design.strategy)
+    basis = "forward" if design.strategy == "date" else design.strategy
     if design.strategy in AS_THE_CLAIM:
         basis = "group" if claim is Claim.NEW_ROW and protect else strategy_for(claim)
     elif design.strategy == "units":

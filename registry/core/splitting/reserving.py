@@ -103,14 +103,17 @@ def _fraction(rows: Rows, eligible: np.ndarray, fraction: float) -> np.ndarray:
     test = drawn.copy()
     if fraction < 1:
         test[drawn] = STRATEGIES["holdout"].assign(rows if drawn.all() else rows.take(np.flatnonzero(drawn))).codes == 0
-    return test | (eligible & ~drawn & _following(rows, test)) if test.any() and not drawn.all() else test
+    if test.any() and not drawn.all():
+        test |= eligible & ~drawn & _following(rows, test)
+    return test
 
 
 def _following(rows: Rows, test: np.ndarray) -> np.ndarray:
     if rows.design.chronological:
         return rows.times >= rows.times[test].min()
-    shared = [units.touched_by(test) for units in rows.protected]
-    return np.all(shared, axis=0) if rows.design.crossed else sharing_a_unit(rows, test)
+    if rows.design.crossed:
+        return np.all([units.touched_by(test) for units in rows.protected], axis=0)
+    return sharing_a_unit(rows, test)
 
 
 def _counted(rows: Rows) -> np.ndarray:

@@ -39,13 +39,13 @@ def describe(summary: dict[str, Any]) -> str:
     count = len(summary["folds"]) // design.repeats
     parts = [
         STRATEGIES[design.strategy].title,
-        f"{count} folds" * (count > 1),
-        f"repeated {design.repeats} times" * (design.repeats > 1),
-        f"{design.inner_folds} inner folds" * bool(design.inner_folds),
+        f"{count} folds" if count > 1 else "",
+        f"repeated {design.repeats} times" if design.repeats > 1 else "",
+        f"{design.inner_folds} inner folds" if design.inner_folds else "",
         f"blocks of side {design.block_size:,g}" if design.block_size else "",
-        f"a buffer of {design.buffer:,g}" * bool(design.buffer),
-        f"a gap of {design.gap:,g}" * bool(design.gap),
-        "mixed rows dropped" * design.crossed,
+        f"a buffer of {design.buffer:,g}" if design.buffer else "",
+        f"a gap of {design.gap:,g}" if design.gap else "",
+        "mixed rows dropped" if design.crossed else "",
     ]
     return "; ".join(filter(None, parts))
 
