@@ -1,7 +1,6 @@
 """Columns as NumPy arrays, made when a check first asks for them."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +8,12 @@ import pyarrow.compute as pc
 
 from audit.checks.once import Memo, once
 from audit.checks.summary import Summary
-from registry.core.arrays import codes, from_numpy, numbers, texts
+from registry.core.arrays import codes, from_numpy, numbers, tally, texts
 from registry.core.table import Kind, kind_of
+from registry.core.times import as_datetime
 
 #: Up to this many labels are put in alphabetical order, so that ties fall the same way in any row order.
 MOST_SORTED = 5_000
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
 
 
 class Column:
@@ -98,7 +96,7 @@ class Column:
         if self.labels is not None:
             return self.labels[int(value)].as_py()
         if self.kind is Kind.TIME:
-            return (EPOCH + int(value) * MICROSECOND).isoformat(" ")[:19].removesuffix(" 00:00:00")
+            return as_datetime(value).isoformat(" ")[:19].removesuffix(" 00:00:00")
         return str(bool(value)).lower() if self.kind is Kind.BOOLEAN else f"{value:.15g}"
 
 
@@ -128,11 +126,6 @@ class Frame:
         if len(positions) == len(self):
             return self
         return Frame(list(self.names), positions, lambda name: self[name].take(rows))
-
-
-def tally(codes: np.ndarray, size: int = 0) -> np.ndarray:
-    """Rows for each code from 0."""
-    return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
 def renumber(codes: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 An error here depends only on what was typed and on the column's kind, so it tells nothing about a sealed cell.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,8 @@ from registry.core.reading.cleaning import MISSING_WORDS, trimmed
 from registry.core.reading.dates import parse_times
 from registry.core.reading.numerals import COMMA, POINT, doubtful_marks, parse_numbers, proven_marks
 from registry.core.table import Kind, has, kind_of, unreadable_name, with_column
+from registry.core.times import as_datetime
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXAMPLES = {
     Kind.NUMBER: "a number, such as 12.5",
     Kind.BOOLEAN: "true or false",
@@ -29,8 +29,16 @@ def parse_cell(text: str, kind: Kind) -> str | float | bool | datetime | None:
     """The value that this text has in a column of this kind. None if it is blank."""
     cell = _cell(text, kind)
     if kind is Kind.TIME and not cell.null_count:
-        return _EPOCH + timedelta(microseconds=cell.view(pa.int64())[0].as_py())
+        return as_datetime(cell.view(pa.int64())[0].as_py())
     return None if cell.null_count else cell[0].as_py()
+
+
+def as_number(text: str) -> float:
+    """The text as Python reads a float, or NaN."""
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
 
 
 def parse_instant(text: str, kind: Kind | None = None) -> float:
@@ -53,12 +61,6 @@ def set_cells(table: pa.Table, column: str, rows: np.ndarray, text: str) -> pa.T
         return table
     left = blank_out(as_text(table[companion]), mask)
     return with_column(table, companion, left) if left.null_count < len(left) else table.drop_columns(companion)
-
-
-def recode(table: pa.Table, column: str, old_text: str, new_text: str, within: np.ndarray | None = None) -> pa.Table:
-    """Replace one value throughout a column, or only in the rows of the mask `within`."""
-    found = matching(table, column, old_text)
-    return set_cells(table, column, found if within is None else found & within, new_text)
 
 
 def matching(table: pa.Table, column: str, text: str) -> np.ndarray:

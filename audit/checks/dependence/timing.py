@@ -7,11 +7,13 @@ import numpy as np
 from audit.checks import pictures
 from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.design import Registered
-from audit.checks.frame import EPOCH, MICROSECOND, Column
+from audit.checks.frame import Column
+from audit.checks.problems import as_one_fault
 from audit.checks.subject import Subject
 from audit.checks.wording import counted, named, rows_that
 from registry.core.claims import Claim
 from registry.core.table import Kind, Side
+from registry.core.times import EPOCH, MICROSECOND, as_datetime
 
 
 @check(
@@ -29,9 +31,8 @@ def future_in_training(subject: Subject) -> Faults:
         raise NeedsError("the claim future")
     outline, time = subject.outline, subject.time(subject.outline.open)
     late = np.zeros(len(outline), dtype=bool)
-    for held_out, training in outline.splits(
-        np.flatnonzero(~time.missing & (subject.parts >= 0)), order_in_time(subject)
-    ):
+    dated = np.flatnonzero(~time.missing & (subject.parts >= 0))
+    for held_out, training in outline.splits(dated, order_in_time(subject)):
         late[training] |= time.values[training] >= time.values[held_out].min()
     if len(rows := outline.where(late)):
         yield Fault(
@@ -61,7 +62,8 @@ def label_after_cutoff(subject: Subject) -> Faults:
     known, index = subject.unsealed[name], outline.index_of(subject.unsealed)
     if known.filled and (known.is_text or (isinstance(cutoff, datetime) and known.kind is not Kind.TIME)):
         raise NeedsError("a cutoff and label times that are both dates, or both numbers")
-    late, never = outline.blank(name).copy(), outline.blank(name)
+    never = outline.blank(name)
+    late = never.copy()
     late[index] |= known.values > _instant(cutoff)
     rows = np.flatnonzero(late & (outline.side == Side.DEVELOPMENT))
     if len(rows := rows[~outline.withheld_from(outline.test_part, rows)]):
@@ -100,10 +102,9 @@ def predictor_timing(subject: Subject) -> Faults:
             unusable.append(stamp)
             continue
         age = np.where(rows[name].missing, np.nan, decided.values - rows[stamp].values)
-        problems = {"after the decision time": age < 0, "earlier than its allowed gap": age > _gap(entry, decided)}
-        if found := [f"{problem} on {counted(mask.sum())}" for problem, mask in problems.items() if mask.any()]:
-            message = f"{named([name])} was measured {', and '.join(found)}."
-            yield Fault(message=message, columns=[name, stamp], rows=rows.positions[np.logical_or(*problems.values())])
+        late, stale = rows.positions[age < 0], rows.positions[age > _gap(entry, decided)]
+        problems = {"after the decision time": late, "earlier than its allowed gap": stale}
+        yield from as_one_fault([name, stamp], problems, verb="was measured")
     if unusable:
         raise NeedsError(f"times like the date's in {named(unusable)}")
 
@@ -126,7 +127,7 @@ def _cutoff(subject: Subject) -> datetime | float | None:
     time = subject.time(outline.open)
     if not len(tested := time.values[outline.in_test & ~time.missing]):
         return None
-    return EPOCH + int(tested.min()) * MICROSECOND if time.kind is Kind.TIME else float(tested.min())
+    return as_datetime(tested.min()) if time.kind is Kind.TIME else float(tested.min())
 
 
 def _instant(moment: datetime | float) -> float:

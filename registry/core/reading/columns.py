@@ -10,14 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from registry.core.arrays import (
-    as_text,
-    codes,
-    from_numpy,
-    missing,
-    numbers,
-    whole,
-)
+from registry.core.arrays import as_text, codes, from_numpy, missing, numbers, tally, whole
 from registry.core.errors import InputError
 from registry.core.reading.booleans import parse_booleans
 from registry.core.reading.cleaning import without_missing_words
@@ -73,7 +66,8 @@ class _Cells:
         """Whether few filled cells are marked in these masks, one to a chunk. Stops as soon as too many are."""
         start, strays, filled = 0, 0, self.filled
         for chunk, mask in zip(self.text.chunks, failed, strict=True):
-            span = slice(start, start := start + len(chunk))
+            span = slice(start, start + len(chunk))
+            start = span.stop
             if np.count_nonzero(mask) > chunk.null_count:
                 strays += rows_in(mask & ~missing(chunk), None if self.weights is None else self.weights[span])
             if strays * one_in >= filled:
@@ -96,7 +90,7 @@ def read_column(column: pa.ChunkedArray, wanted: Kind | None, settings: ReadSett
     if not _repeats_often(column):
         return _read_cells(_Cells(column), wanted, settings)
     positions, levels = codes(column)
-    weights = np.bincount(positions + 1, minlength=1)[1:] if wanted is not Kind.TEXT else None
+    weights = tally(positions) if wanted is not Kind.TEXT else None
     found = _read_cells(_Cells(pa.chunked_array([levels]), weights), wanted, settings)
     rows = from_numpy(positions, positions < 0)
     values = whole(found.values)
@@ -216,7 +210,8 @@ def _numbers_in(cells: _Cells, decimal: str, stray_one_in: int) -> np.ndarray | 
     def unread() -> Iterator[np.ndarray]:
         start = 0
         for chunk in cells.text.chunks:
-            part = values[start : (start := start + len(chunk))]
+            part = values[start : start + len(chunk)]
+            start += len(chunk)
             part[:] = parse_numbers(chunk, decimal)
             yield np.isnan(part)
 

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from registry.core import arrays
+from registry.core.cells import as_number
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.reading import ReadSettings, read_headers, read_table
 from registry.core.roles import HeaderIndex
 from registry.core.scoring.predictions import Predictions
-from registry.core.scoring.target import Target, as_number, distinct_text
+from registry.core.scoring.target import Target, distinct_text
 from registry.core.table import Kind, kind_of
 
 #: Probabilities are often saved to two or three decimals.
@@ -64,7 +65,8 @@ class _PredictionFile:
             raise InputError(message, setting="predictions")
         self.target, self.fold = target, index.find("outer_fold")
         numeric = target.task == Task.REGRESSION
-        self.table = read_table(path, settings, text=[identity, self.fold or identity, identity if numeric else answer])
+        as_typed = [identity, self.fold] if numeric else [identity, self.fold, answer]
+        self.table = read_table(path, settings, text=[name for name in as_typed if name])
         self.ids = arrays.as_text(self.table[identity])
         self.values = self._numbers(answer) if numeric else self._classes(answer)
         self.chances = {} if numeric else {at: self._numbers(name) for at, name in self._class_columns(headers).items()}

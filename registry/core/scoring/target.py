@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from registry.core import arrays
+from registry.core.cells import as_number
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.table import Kind, kind_of
@@ -79,12 +80,13 @@ class Target:
 
     def _class_counts(self, labels: pa.ChunkedArray) -> Counter[str]:
         rows, names = distinct_text(labels)
-        counts = np.bincount(rows + 1, minlength=len(names) + 1)[1:].tolist()
+        counts = arrays.tally(rows, len(names)).tolist()
         return Counter({name: count for name, count in zip(names, counts, strict=True) if self._is_label(name)})
 
     def _is_label(self, name: str) -> bool:
-        outside = not math.isnan(number := as_number(name)) and not self._in_range(np.float64(number))
-        return not outside and _meaning(name) not in map(_meaning, self.missing_codes)
+        number = _class_number(name)
+        outside = number is not None and not self._in_range(number)
+        return not outside and not _is_code(name, self.missing_codes)
 
     def _in_range(self, values: Any) -> Any:
         least = -math.inf if self.minimum is None else self.minimum
@@ -92,7 +94,13 @@ class Target:
         return np.isfinite(values) & (values >= least) & (values <= most)
 
 
-def distinct_text(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+def has_missing_code(labels: arrays.Column, codes: Sequence[str]) -> np.ndarray:
+    """The rows whose class is one of these codes, however it is spelled."""
+    rows, names = distinct_text(labels)
+    return np.array([*(_is_code(name, codes) for name in names), False])[rows]
+
+
+def distinct_text(column: arrays.Column) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the column's distinct values, -1 where blank, and those values as sorted text."""
     positions, levels = arrays.codes(column)
     names, ranks = np.unique(np.array(arrays.as_text(levels).to_pylist(), object), return_inverse=True)
@@ -101,20 +109,25 @@ def distinct_text(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
 
 def natural_order(names: Iterable[str]) -> list[str]:
     """Numbers by size, then words."""
-    return sorted(names, key=lambda name: (math.inf if math.isnan(as_number(name)) else as_number(name), name))
+    return sorted(names, key=lambda name: (math.inf if (number := _class_number(name)) is None else number, name))
 
 
-def as_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
+def _is_code(name: str, codes: Sequence[str]) -> bool:
+    return _meaning(name) in map(_meaning, codes)
+
+
+def _class_number(name: str) -> float | None:
+    """Python reads `INF` and `1_2` as numbers, but as the names of classes they are words."""
+    number = as_number(name)
+    return number if math.isfinite(number) and "_" not in name else None
 
 
 def _meaning(name: str) -> str:
     """One spelling for 1, 1.0, TRUE and yes, and for words whatever their case."""
     word = " ".join(name.casefold().split())
-    return _TRUTH_WORDS.get(word) or (word if math.isnan(as_number(word)) else f"{as_number(word) + 0:.15g}")
+    if (number := _class_number(word)) is None:
+        return _TRUTH_WORDS.get(word, word)
+    return f"{number + 0:.15g}"  # Adding zero makes -0.0 the same as 0.0.
 
 
 def _many_classes(counts: Counter[str]) -> tuple[str, ...]:
