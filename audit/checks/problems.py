@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from audit.checks.check import Fault, Faults
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
+from registry.core.phrases import counted
 
 
 def as_one_fault(columns: Sequence[str], rows_by_problem: Mapping[str, np.ndarray], *, verb: str = "") -> Faults:

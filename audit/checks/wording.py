@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
+from registry.core.phrases import counted
+
 MOST_NAMED = 6
 MOST_EXAMPLES = 5
 LONGEST_QUOTE = 80
-
-
-def counted(count: float, noun: str = "row", plural: str = "") -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
 def rows_that(count: float, singular: str, plural: str, noun: str = "row") -> str:

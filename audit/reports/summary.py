@@ -1,7 +1,7 @@
 """Sentences that the terminal and the HTML report share."""
 
 from audit.checks import Finding, Report, Severity
-from audit.checks.wording import counted
+from registry.core.phrases import counted
 
 ROWS_LISTED = 12
 

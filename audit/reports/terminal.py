@@ -7,8 +7,8 @@ from itertools import groupby
 import click
 
 from audit.checks import CHECKS, Finding, Report, Severity
-from audit.checks.wording import counted
 from audit.reports.summary import headline, listed_rows
+from registry.core.phrases import counted
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 #: Findings shown for each check, and predictors in the ranking. JSON has them all.

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from registry.core.phrases import counted
+
 Facts = Mapping[str, Any]
 
 STAGES = {
@@ -96,10 +98,6 @@ class Record:
     def late_amendments(self) -> list[Facts]:
         """Amendments of substance made once the latest round's test had been opened."""
         return [plan for plan in self.plans if self.round in plan["spends"]]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _counted(kind: str, facts: Facts) -> dict[str, int]:

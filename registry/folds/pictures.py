@@ -1,21 +1,19 @@
 """The drawings of a reservation and of a set of folds."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from registry.core import charts
 from registry.core.splitting.summary import MOST_CLASSES_SHOWN
+from registry.core.times import as_datetime
 from registry.folds.sketching import read_sketch
-
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def time_and_place(sketch_file: str, *, with_map: bool) -> Iterator[charts.Chart]:
     """A map has a dot for each row, so it is only for those who may see rows."""
     sketch = read_sketch(sketch_file)
     if (time := sketch.get("time")) and time["spans"]:
-        moment = (lambda value: EPOCH + timedelta(microseconds=value)) if time["calendar"] else float
+        moment = as_datetime if time["calendar"] else float
         spans = [charts.Span(row, use, moment(start), moment(end)) for row, use, start, end in _apart(time["spans"])]
         yield charts.spans("Time covered", spans, axis_name=time["name"])
     for title, series in sketch.get("maps", {}).items() if with_map else ():

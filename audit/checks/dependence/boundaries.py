@@ -10,10 +10,11 @@ from audit.checks.frame import Column, Frame
 from audit.checks.outline import straddling
 from audit.checks.repeats import sorted_with_rows
 from audit.checks.subject import Subject
-from audit.checks.wording import MOST_EXAMPLES, clipped, counted, named, rows_that
+from audit.checks.wording import MOST_EXAMPLES, clipped, named, rows_that
 from registry.core.claims import Claim, Task
 from registry.core.geometry import located, on_globe, within
 from registry.core.identity import mix
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 

@@ -15,7 +15,7 @@ from audit.checks.frame import Column, pairs
 from audit.checks.repeats import alike, sorted_with_rows
 from audit.checks.subject import Predictors, Subject
 from audit.checks.target import ranks
-from audit.checks.wording import counted
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 #: With fewer distinct values a column is a rating or a code, and must agree exactly.

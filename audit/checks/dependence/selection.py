@@ -9,8 +9,9 @@ from audit.checks.frame import Column
 from audit.checks.missingness import Breakdown, breakdowns, with_gaps
 from audit.checks.subject import Subject
 from audit.checks.target import MOST_CLASSES, ranks
-from audit.checks.wording import clipped, counted, named
+from audit.checks.wording import clipped, named
 from registry.core.claims import Task
+from registry.core.phrases import counted
 
 #: The difference between two shares that counts as sharp.
 SHARP = 0.25

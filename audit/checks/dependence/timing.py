@@ -10,8 +10,9 @@ from audit.checks.design import Registered
 from audit.checks.frame import Column
 from audit.checks.problems import as_one_fault
 from audit.checks.subject import Subject
-from audit.checks.wording import counted, named, rows_that
+from audit.checks.wording import named, rows_that
 from registry.core.claims import Claim
+from registry.core.phrases import counted
 from registry.core.table import Kind, Side
 from registry.core.times import EPOCH, MICROSECOND, as_datetime
 

@@ -9,8 +9,9 @@ from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.frame import Column, renumber
 from audit.checks.subject import SAMPLE_SIZE, Subject
 from audit.checks.summary import tally_sorted
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
 from registry.core.arrays import numbers, tally
+from registry.core.phrases import counted
 
 FEWEST_VALUES = 10
 #: An honest predictor is most often off by nothing, but hardly less often by a little.

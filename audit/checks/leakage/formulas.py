@@ -11,7 +11,8 @@ from audit.checks.frame import Column
 from audit.checks.leakage.formula_fit import Formula, simplest
 from audit.checks.leakage.formula_search import likely_comparisons, likely_terms
 from audit.checks.subject import Subject
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 MOST_FORMULAS = 3

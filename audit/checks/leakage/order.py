@@ -11,8 +11,9 @@ from audit.checks.frame import Column, Frame
 from audit.checks.identifiers import is_identifier
 from audit.checks.strength import strength
 from audit.checks.subject import Subject
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
 from registry.core.arrays import from_numpy, missing, numbers
+from registry.core.phrases import counted
 from registry.core.table import KEY, Kind
 
 SHARE_EXPLAINED = 0.25

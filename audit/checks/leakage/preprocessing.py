@@ -7,7 +7,8 @@ from audit.checks.check import Fault, Faults, Severity, check
 from audit.checks.frame import Column
 from audit.checks.subject import Predictors, Subject
 from audit.checks.summary import Summary, rounding_step
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 FEWEST_VALUES = 8

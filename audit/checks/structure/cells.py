@@ -6,7 +6,8 @@ from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.design import Range
 from audit.checks.problems import as_one_fault
 from audit.checks.subject import DEVELOPMENT_ROWS, Subject
-from audit.checks.wording import counted, named, rows_that
+from audit.checks.wording import named, rows_that
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 _KIND_NAMES = {Kind.NUMBER: "a finite number", Kind.BOOLEAN: "true or false", Kind.TIME: "a time", Kind.TEXT: "text"}

@@ -7,9 +7,10 @@ from audit.checks.frame import Column
 from audit.checks.outline import Outline
 from audit.checks.repeats import alike, repeated
 from audit.checks.subject import Predictors, Subject
-from audit.checks.wording import counted, rows_that
+from audit.checks.wording import rows_that
 from registry.core.arrays import codes, flags, from_numpy
 from registry.core.identity import hash_text
+from registry.core.phrases import counted
 
 NEEDS_ID = "an ID column"
 

@@ -7,7 +7,8 @@ import numpy as np
 from audit.checks.check import Fault, Faults, Severity, check
 from audit.checks.subject import Subject
 from audit.checks.summary import Summary, Tally
-from audit.checks.wording import counted, named
+from audit.checks.wording import named
+from registry.core.phrases import counted
 from registry.core.table import Kind
 
 #: No measurement is likely to end on one of these: runs of nines, eights or sevens, and the limits of machine types.
