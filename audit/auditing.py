@@ -48,6 +48,7 @@ def _design(version: TableVersion, inputs: dict[str, Any], table: pa.Table, **mo
         task=Task(inputs["task"]) if inputs["task"] else None,
         positive_class=inputs["positive_class"] or None,
         cutoff=_cutoff(version, inputs["cutoff"]),
+        horizon=inputs["horizon"],
         buffer=inputs["buffer"] or None,
         reasons=inputs["reasons"],
         ranges={column: (low, high) for column, (low, high) in ranges.items() if (low, high) != (None, None)},

@@ -21,6 +21,7 @@ def inputs_of(experiment: Experiment, version: TableVersion) -> dict[str, Any]:
         "claim": card.claim,
         "protects": protected_columns(version, card.protects)[0],
         "cutoff": card.cutoff,
+        "horizon": card.horizon,
         "buffer": card.buffer,
         "task": contract.type,
         "positive_class": contract.positive_class,

@@ -1,9 +1,9 @@
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from audit import status
 from audit.actions import ACCEPTANCE
 from audit.models import Audit
+from registry.core.phrases import counted
 from registry.experiments.jobs import jobs_of
 from registry.experiments.models import Experiment
 from registry.experiments.refreshing import REFRESH
@@ -40,12 +40,17 @@ def running_job(experiment: Experiment) -> Job | None:
 
 def _faults(audit: Audit, url: str) -> list[Blocker]:
     experiment = audit.experiment
-    counts = {
-        "Repair {} error{}.": audit.findings.errors().count(),
-        "Repair {} warning{}, or give a reason to accept.": audit.findings.unaccepted_warnings().count(),
-        "{} check{} crashed. Run the audit again.": len(audit.report["crashed"]),
+    faults = {
+        "Repair {count}: {checks}.": ("error", audit.findings.errors()),
+        "Repair {count}, or give a reason to accept: {checks}.": ("warning", audit.findings.unaccepted_warnings()),
     }
-    blockers = [Blocker(text.format(f"{count:,}", pluralize(count)), url) for text, count in counts.items() if count]
+    blockers = [
+        Blocker(text.format(count=counted(len(checks), level), checks=", ".join(dict.fromkeys(checks))), url)
+        for text, (level, findings) in faults.items()
+        if (checks := list(findings.values_list("check_name", flat=True)))
+    ]
+    if crashed := audit.report["crashed"]:
+        blockers.append(Blocker(f"{counted(len(crashed), 'check')} crashed. Run the audit again.", url))
     _, unknown = status.protected_columns(audit.table_version, experiment.task_card().protects)
     card = reverse("experiments:task-card", args=[experiment.id])
     return blockers + [

@@ -39,6 +39,8 @@ class Design:
     positive_class: str | None = None
     #: A number is as `parse_instant` gives it. None takes the start of the test under the claim `future`.
     cutoff: datetime | float | None = None
+    #: How far ahead the claim future looks: days, or the date column's own unit.
+    horizon: float | None = None
     buffer: float | None = None
     reasons: Sequence[str] = USUAL_REASONS
     ranges: Mapping[str, Range] = field(default_factory=dict)

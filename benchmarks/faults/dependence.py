@@ -50,6 +50,12 @@ def one_row_from_the_test_period(trial: Trial) -> None:
     trial.table.loc[trial.pick(1), "date"] = trial.table.date[trial.table.partition == "test"].min()
 
 
+@fault("future-in-training", split=True)
+def no_gap_for_the_horizon(trial: Trial) -> None:
+    trial.put_in_time_order()
+    trial.declare(horizon=400)
+
+
 @fault("label-after-cutoff")
 def label_confirmed_next_year(trial: Trial) -> None:
     trial.table["label_available_at"] = trial.table.date

@@ -124,7 +124,8 @@ def _headline(record: Record) -> tuple[str, Tone]:
     elif record.counts["copied after opening"]:
         text, tone = f"{text} It follows an earlier attempt.", Tone.QUALIFIED
     if record.is_reused:
-        text, tone = f"Not an independent test: its rows were seen before. {text}", Tone.COMPROMISED
+        which = f"the rows of round {record.round}" if record.round > 1 else "its rows"
+        text, tone = f"Not an independent test: {which} were seen before. {text}", Tone.COMPROMISED
     if record.counts["registration.withdrawn"]:
         text, tone = f"Withdrawn. {text}", Tone.COMPROMISED
     return text, tone
@@ -160,7 +161,7 @@ def _rounds(record: Record) -> Iterator[Point]:
         elif record.round > 1:
             yield Point(f"Round {number} is {state}.")
     if record.counts["stratified"]:
-        yield Point("The labels were read, unseen, to balance the reservation.")
+        yield Point("The test is a stratified sample: Foldlock read the labels for that, and showed nobody.")
 
 
 def _plans(record: Record) -> Iterator[Point]:
@@ -180,21 +181,27 @@ def _plans(record: Record) -> Iterator[Point]:
         yield Point(f"No score belongs to plan version {plan['version']}, which spent the test.", True)
 
 
+_ASKED_FOR = {"predictors": "its predictors", "score": "its score", "labels": "its labels"}
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def _accesses(record: Record) -> Iterator[Point]:
     counts = record.counts
-    granted = {scope: counts[f"granted {scope}"] for scope in ("predictors", "score", "labels")}
+    granted = {scope: counts[f"granted {scope}"] for scope in _ASKED_FOR}
     if record.states or counts["refused"]:
-        scopes = ", ".join(f"{count:,} for {scope}" for scope, count in granted.items() if count)
-        openings = f"{counted(sum(granted.values()), 'opening')} ({scopes})" if scopes else "no opening"
-        refusals = counted(counts["refused"], "refused request") if counts["refused"] else "no refused request"
-        yield Point(f"The access log has {openings} and {refusals}.")
+        purposes = ", ".join(f"{_times(count)} for {_ASKED_FOR[scope]}" for scope, count in granted.items() if count)
+        refusals = counted(counts["refused"], "request") if counts["refused"] else "no request"
+        opened = f"was opened {purposes}" if purposes else "has not been opened"
+        yield Point(f"The test {opened}; Foldlock refused {refusals} for it.")
     if columns := counts["granted columns"]:
-        yield Point(f"Further columns were made visible on sealed rows {counted(columns, 'time')}.", True)
+        yield Point(f"Further columns were made visible on sealed rows {_times(columns)}.", True)
     if record.states:
         decisions = counts["decisions"]
-        yield Point(
-            f"{counted(decisions, 'decision') if decisions else 'No decision'} touched test rows.", decisions > 0
-        )
+        subject = counted(decisions, "decision") if decisions else "No decision"
+        yield Point(f"{subject} to exclude or correct data touched test rows.", decisions > 0)
 
 
 def about_runs(record: Record) -> Iterator[Point]:
@@ -224,4 +231,4 @@ def _people(record: Record) -> Iterator[Point]:
 
 def _upkeep(record: Record) -> Iterator[Point]:
     if restores := record.counts["installation.restored"]:
-        yield Point(f"The server was restored from a backup {counted(restores, 'time')}, so entries may be lost.", True)
+        yield Point(f"The server was restored from a backup {_times(restores)}, so entries may be lost.", True)

@@ -19,7 +19,7 @@ def methods_paragraph(plan: PlanVersion, record: Record, results: Sequence[Mappi
     earned = [it["result"]["conclusion"] for it in results if it["result"]["plan_version"] == plan.number]
     sentences = [
         f"The experiment was registered in Foldlock. Version {plan.number} of its plan was frozen on "
-        f"{plan.created_at:%d %B %Y}, {plan.get_stage_display()} (SHA-256 {plan.checksum[:12]}).",
+        f"{plan.created_at:%d %B %Y} (UTC), {plan.get_stage_display()} (SHA-256 {plan.checksum[:12]}).",
         *_data(plan.content["parts"], plan.fold_registry),
         _models(plan),
         *(point.text for point in about_runs(record)),
@@ -33,16 +33,17 @@ def methods_paragraph(plan: PlanVersion, record: Record, results: Sequence[Mappi
 def _data(parts: Mapping[str, Any], folds: FoldRegistry) -> Iterator[str]:
     rows, subject = parts["table"]["rows"], Claim(parts["task_card"]["content"]["claim"]).subject
     yield f"The aim was to predict {parts['contract']['content']['name']} for {subject}."
+    kind = "stratified final test" if parts["final_test"]["design"].get("stratified") else "final test"
     test = (
-        f"{rows['test']:,} sealed as a final test"
-        if parts["final_test"]["rows"]
-        else "a final test to be collected later"
+        f"{rows['test']:,} sealed as a {kind}" if parts["final_test"]["rows"] else "a final test to be collected later"
     )
     yield (
         f"Of {rows['source_rows']:,} source rows, {sum(rows['excluded'].values()):,} were excluded "
         f"and {rows['development']:,} kept for development, with {test}."
     )
-    yield f"Validation used saved folds ({folds.description.lower()})."
+    first, *others = folds.summary["folds"]
+    sizes = "" if others else f", with {first['train']:,} rows for training and {first['validation']:,} for validation"
+    yield f"Validation used saved folds ({folds.description.lower()}){sizes}."
 
 
 def _models(plan: PlanVersion) -> str:

@@ -30,7 +30,7 @@ def approval(plan: PlanVersion, anonymous: bool = False) -> str:
         by = "self-review" if plan.review.is_self_review else "a second person"
     else:
         by = f"{plan.review.reviewer} (self-review)" if plan.review.is_self_review else str(plan.review.reviewer)
-    return f"Frozen on {plan.created_at:%d %b %Y}, {plan.get_stage_display()}. Approved by {by}."
+    return f"Frozen on {plan.created_at:%d %b %Y} (UTC), {plan.get_stage_display()}. Approved by {by}."
 
 
 def consequence(plan: PlanVersion) -> str:

@@ -29,8 +29,8 @@ _WRITTEN_ON = {
     11: "predictors:feature-sets",
 }
 _KNOWN_AT = {
-    Stage.BEFORE_MODELS: "No run had been recorded, and the final test had not been opened.",
-    Stage.AFTER_RESULTS: "The development runs on record. The final test had not been opened.",
+    Stage.BEFORE_MODELS: "When this was sent, no run had been recorded and the final test had not been opened.",
+    Stage.AFTER_RESULTS: "The development runs on record when this was sent. The final test had not been opened.",
 }
 
 

@@ -14,16 +14,18 @@ from audit.checks.wording import named, rows_that
 from registry.core.claims import Claim
 from registry.core.phrases import counted
 from registry.core.table import Kind, Side
-from registry.core.times import EPOCH, MICROSECOND, as_datetime
+from registry.core.times import EPOCH, MICROSECOND, MICROSECONDS_PER_DAY, as_datetime
 
 
 @check(
     "future-in-training",
     Severity.ERROR,
     title="Training rows are not all in the past",
-    sees="Under the claim future, rows dated at or after the start of a later fold or of the final test.",
+    sees="Under the claim future, rows dated at or after the start of a later fold or of the final test; and, "
+    "unless labels have times of their own, rows less than the declared horizon before it.",
     harm="The model learns from the period that it is meant to forecast, which it can never do in use.",
-    repair="Reserve the test by date and save forward folds, so that each period is whole and in order.",
+    repair="Reserve the test by date and save forward folds, so that each period is whole and in order. "
+    "If the horizon was set after the test was reserved, exclude the rows within it as label_not_available.",
     false_alarm="The model is not meant to forecast. Then choose another claim.",
     remedies=("folds", "reserve", "exclude", "correct"),
 )
@@ -33,11 +35,14 @@ def future_in_training(subject: Subject) -> Faults:
     outline, time = subject.outline, subject.time(subject.outline.open)
     late = np.zeros(len(outline), dtype=bool)
     dated = np.flatnonzero(~time.missing & (subject.parts >= 0))
+    horizon = 0 if subject.roles.label_time else subject.design.horizon or 0
     for held_out, training in outline.splits(dated, order_in_time(subject)):
-        late[training] |= time.values[training] >= time.values[held_out].min()
+        lead = time.values[held_out].min() - time.values[training]
+        late[training] |= (lead <= 0) | (lead < horizon * (MICROSECONDS_PER_DAY if time.kind is Kind.TIME else 1))
     if len(rows := outline.where(late)):
+        when = f"after, or less than the horizon of {horizon:g} before," if horizon else "at or after"
         yield Fault(
-            message=f"{rows_that(len(rows), 'is', 'are', 'training row')} dated at or after the start of a later "
+            message=f"{rows_that(len(rows), 'is', 'are', 'training row')} dated {when} the start of a later "
             "fold or of the final test.",
             columns=[time.name],
             rows=rows,

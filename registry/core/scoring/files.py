@@ -155,8 +155,9 @@ def _id_problems(ids: pa.Array, expected: pa.Array, refused: Mapping[str, arrays
         strange &= ~known
     remedy = "Keep IDs as text, exactly as Foldlock gave them: 007 is not 7."
     yield from _problem(strange, "The ID is not among those to be predicted", remedy)
-    if absent := np.count_nonzero(~arrays.flags(pc.is_in(expected, ids))):
-        yield f"There is no prediction for {absent:,} of the {len(expected):,} expected IDs. Give one for each."
+    if len(absent := expected.filter(pc.invert(pc.is_in(expected, ids)))):
+        share = f"{len(absent):,} of the {len(expected):,} expected IDs"
+        yield f"There is no prediction for {share}, such as “{absent[0]}”. Give one for each."
 
 
 def _problem(rows: np.ndarray, fault: str, remedy: str) -> Iterator[str]:
@@ -164,4 +165,4 @@ def _problem(rows: np.ndarray, fault: str, remedy: str) -> Iterator[str]:
     if count := int(rows.sum()):
         first = ", ".join(str(row + 1) for row in np.flatnonzero(rows)[:5])
         more = f" and {count - 5:,} more" if count > 5 else ""
-        yield f"{fault} on data row{'s' * (count > 1)} {first}{more}. {remedy}"
+        yield f"{fault} on data {'rows' if count > 1 else 'row'} {first}{more}. {remedy}"

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from registry.core import arrays
+from registry.core.phrases import counted
 from registry.core.scoring.metrics import Metric, Score
 from registry.core.scoring.target import distinct_text, natural_order
 from registry.core.scoring.totals import Cases
@@ -27,7 +28,7 @@ def subgroup_scores(column: pa.ChunkedArray, metric: Metric, model: Cases, basel
     if others := [groups[name] for name in large if name not in shown]:
         scores.append(_scored(f"{len(others):,} other values", np.concatenate(others), metric, model, baseline))
     if small := [len(rows) for rows in groups.values() if len(rows) < FEWEST_ROWS]:
-        name = f"{len(small):,} small subgroup{'s' * (len(small) > 1)}"
+        name = counted(len(small), "small subgroup")
         scores.append(_entry(name, sum(small), _WITHHELD, _WITHHELD))
     return scores
 

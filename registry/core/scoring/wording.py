@@ -37,6 +37,6 @@ def _comparison(score: Mapping[str, Any]) -> str:
 def _judgement(score: Mapping[str, Any], units: str) -> str:
     gain = score["gain"]
     if score["verdict"] not in _VERDICTS:
-        return f"The difference cannot be told from noise: {gain['why']}."
+        return f"How much of that difference is noise is not known: {gain['why']}."
     bounds = f"{LEVEL:.0%} interval {figure(gain['low'])} to {figure(gain['high'])}, resampling {units}"
     return f"{_VERDICTS[score['verdict']]}: its gain in {score['label']} is {figure(gain['value'])} ({bounds})."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from registry.core.arrays import flags
+from registry.core.arrays import as_text, flags
 from registry.core.claims import Claim, Task
 from registry.core.errors import InputError
 from registry.core.modelling import infer_task, marked_sides
@@ -73,6 +73,9 @@ def _draw(rows: Rows, design: Reservation, exposed: np.ndarray) -> tuple[np.ndar
         test = _named(rows, design) if design.units else rows.times >= rows.instant(design.start or "", "start")
         _refuse_exposed(test & barred)
     if not (test & _counted(rows)).any():
+        if design.start and not design.units:
+            last = as_text(rows.table[rows.roles.date].slice(int(rows.times.argmax()), 1))[0].as_py()
+            raise InputError(f"That leaves no row in the final test: the table ends at {last}.", setting="start")
         raise InputError("That leaves no row in the final test. Choose a larger share of the table.")
     dropped = drops(rows, ~test, test)
     sides = np.where(test, Side.TEST, Side.DEVELOPMENT)

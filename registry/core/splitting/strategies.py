@@ -7,6 +7,7 @@ import numpy as np
 
 from registry.core.errors import InputError
 from registry.core.identity import shuffle_keys
+from registry.core.phrases import counted
 from registry.core.splitting import dealing, periods
 from registry.core.splitting.assignment import TRAIN, TRAIN_NAME, Assignment, numbered
 from registry.core.splitting.design import USUAL_FOLDS, FoldDesign
@@ -92,7 +93,7 @@ def by_period(rows: Rows) -> Assignment:
     if available <= (design.folds or 1):
         remedy = f"Ask for at most {available - 1} folds, or choose" if available > 2 else "Choose"
         raise InputError(
-            f"The dates fall in {available} period{'s' * (available > 1)}, and {wanted + 1} are needed, since the "
+            f"The dates fall in {counted(available, 'period')}, and {wanted + 1} are needed, since the "
             f"first only trains. {remedy} a shorter period or another strategy.",
             setting="folds",
         )
