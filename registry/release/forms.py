@@ -55,7 +55,8 @@ class ReleaseRequestForm(ReasonForm):
 
     def __init__(self, data: Any, *, plan: PlanVersion, earlier: dict[str, Any] | None) -> None:
         runs = workflows.usable_runs(plan)[:MOST_RUNS_OFFERED]
-        super().__init__(data, initial=_as_asked(earlier) if earlier else _proposed(plan))
+        self.proposed = _proposed(plan)
+        super().__init__(data, initial=_as_asked(earlier) if earlier else self.proposed)
         fields: dict[str, Any] = self.fields
         fields["reason"].label = "Why you chose it"
         fields["choice"].choices = [
@@ -79,6 +80,9 @@ class ReleaseRequestForm(ReasonForm):
     def clean(self) -> None:
         if self.cleaned_data.get("choice") == OUTSIDE and not self.cleaned_data.get("model"):
             self.add_error("model", "Name the model that you fitted.")
+        same = {name for name, proposed in self.proposed.items() if self.cleaned_data.get(name) == proposed}
+        if "reason" in same and "choice" not in same:
+            self.add_error("reason", "This was written for another model. Say why you chose this one.")
 
     def wanted(self) -> dict[str, Any]:
         given = super().wanted()

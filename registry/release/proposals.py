@@ -27,6 +27,7 @@ class ReleaseRequest(Kind):
             "standing": Standing(experiment),
             "choices": plan.choices,
             "metric": METRICS[plan.choices["metric"]],
+            "is_constant": run and run.result.summary["constant"],
             "score": run and run.result.headline.get(plan.choices["metric"]),
         }
 

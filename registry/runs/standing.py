@@ -61,8 +61,14 @@ def still_to_run(basis: Basis) -> list[Workflow]:
         return []
     experiment, task = basis.experiment, basis.terms.task
     under_way = experiment.runs.filter(job_id__in=jobs_of(experiment).unfinished().values("id"))
-    started = (under_way | experiment.runs.filter(result__isnull=False)).filter(plan=basis.plan)
-    tried = {(run.workflow.model, run.feature_set) for run in started.filter(kind=Kind.CANDIDATE)}
+    # An amendment that leaves the rows, folds and terms alone does not call for the same runs again.
+    footing = {"table_version": basis.version, "fold_registry": basis.registry, "terms_json": basis.terms.as_json()}
+    started = (under_way | experiment.runs.filter(result__isnull=False)).filter(plan__isnull=False, **footing)
+    tried = {
+        (run.workflow.model, basis.name_of(run.workflow.features))
+        for run in started.filter(kind=Kind.CANDIDATE)
+        if run.plan_id == basis.plan.id or not run.departures
+    }
     models = [model.key for model in CANDIDATES.for_task(task) if model.key in basis.plan.choices["candidates"]]
     candidates = [
         basis.workflow(model=model, feature_set=name)

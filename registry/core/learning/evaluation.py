@@ -106,6 +106,7 @@ class Study:
             "baseline_scores": {each.key: self.by_fold(each, splits, reference) for each in metrics},
             "pooled": {each.key: each.score(together).value for each in metrics},
             "comparison": comparison,
+            "constant": all(fold.predictions.are_all_alike for fold in fitted),
             **(diagnostics(together) if comparison["rows"] else {}),
         }
 

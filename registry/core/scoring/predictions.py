@@ -24,6 +24,11 @@ class Predictions:
         chances = [table[name].to_numpy() for name in table.column_names if name.startswith("probability_")]
         return cls(table["prediction"].to_numpy(), np.column_stack(chances) if chances else None)
 
+    @property
+    def are_all_alike(self) -> bool:
+        said = self.values if self.probabilities is None else self.probabilities
+        return len(said) > 1 and bool((said == said[0]).all())
+
     def as_table(self) -> pa.Table:
         """For storage: classes stay positions."""
         chances = () if self.probabilities is None else self.probabilities.T
