@@ -49,6 +49,8 @@ class Link(models.Model):
 
 class Publication(models.Model):
     experiment = models.OneToOneField(Experiment, models.PROTECT, related_name="+")
+    #: Its address. The experiment's own ID is in every anonymous package, and would lead from there to the names.
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     opens_on = models.DateField()
     anonymous = models.BooleanField()
 

@@ -28,6 +28,7 @@ class Visit:
 
     experiment: Experiment
     anonymous: bool
+    by_link: bool
 
     @property
     def variant(self) -> Variant:
@@ -39,16 +40,16 @@ class Visit:
 
 
 def find_visit(key: str) -> Visit:
-    """`key` is a link's secret, or the ID of an experiment that is public."""
+    """`key` is a link's secret, or the key of a publication."""
     if link := Link.objects.filter(digest=digest_of(key)).first():
-        return Visit(link.experiment, link.anonymous)
+        return Visit(link.experiment, link.anonymous, by_link=True)
     try:
-        publication = Publication.objects.filter(experiment=UUID(key)).first()
+        publication = Publication.objects.filter(key=UUID(key)).first()
     except ValueError:
         raise Http404 from None
     if not (publication and publication.is_public):
         raise Http404
-    return Visit(publication.experiment, publication.anonymous)
+    return Visit(publication.experiment, publication.anonymous, by_link=False)
 
 
 def publication_of(experiment: Experiment) -> Publication | None:

@@ -17,6 +17,16 @@ def url(key, name="evidence:shared"):
     return reverse(name, args=[key])
 
 
+def public_key(team):
+    return sharing.publication_of(team.experiment).key
+
+
+def test_the_id_in_an_anonymous_package_does_not_open_the_named_publication(team, client):
+    freeze(team)
+    address = team.api("owner").put(team.url("api:evidence:publication"), {}).json()["url"]
+    assert [client.get(page).status_code for page in (address, url(team.experiment.id))] == [200, 404]
+
+
 def test_a_reviewer_with_an_anonymous_link_reads_the_verdict_and_verifies_the_package(team, client, tmp_path):
     team.analyst.username = "Distinctive-name"
     team.analyst.save()
@@ -51,9 +61,9 @@ def test_an_embargo_holds_until_its_day_and_then_cannot_be_put_back(team, client
     freeze(team)
     tomorrow = timezone.now() + timedelta(days=1)
     sharing.publish(**team.by("owner"), opens_on=tomorrow.date())
-    assert client.get(url(team.experiment.id)).status_code == 404
+    assert client.get(url(public_key(team))).status_code == 404
     monkeypatch.setattr(timezone, "now", lambda: tomorrow)
-    assert client.get(url(team.experiment.id)).status_code == 200
+    assert client.get(url(public_key(team))).status_code == 200
     with pytest.raises(Blocked, match="not hidden again"):
         sharing.publish(**team.by("owner"), opens_on=tomorrow.date() + timedelta(days=9))
     with pytest.raises(Blocked):
@@ -64,11 +74,11 @@ def test_withdrawal_leaves_a_dated_notice_and_the_verdict(team, client):
     freeze(team)
     team.pages("owner").post(team.url("evidence:publish"), {"opens_on": ""})
     team.pages("owner").post(team.url("evidence:withdraw"), {"reason": "The <b>sensor</b> was faulty"})
-    page = client.get(url(team.experiment.id)).text
+    page = client.get(url(public_key(team))).text
     assert f"withdrawn on {timezone.now().day} " in page
     assert ("&lt;b&gt;sensor" in page, "The final test is sealed" in page, "Tuning" in page) == (True, True, False)
-    assert set(client.get(url(team.experiment.id, "api:evidence:shared")).json()) == {"title", "verdict", "withdrawal"}
-    assert client.post(url(team.experiment.id, "evidence:shared-prepare")).status_code == 409
+    assert set(client.get(url(public_key(team), "api:evidence:shared")).json()) == {"title", "verdict", "withdrawal"}
+    assert client.post(url(public_key(team), "evidence:shared-prepare")).status_code == 409
 
 
 def test_a_crowd_of_visitors_shares_one_job(team, client):

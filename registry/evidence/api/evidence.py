@@ -82,7 +82,7 @@ class PublicationDetail(ExperimentEndpoint):
         """See from when the registration is public."""
         if not (publication := sharing.publication_of(self.experiment)):
             raise Http404
-        more = {"is_public": publication.is_public, "url": public_url(request, self.experiment.id)}
+        more = {"is_public": publication.is_public, "url": public_url(request, publication.key)}
         return self.shown(PublicationSerializer, vars(publication) | more)
 
     def put(self, request: Request) -> Response:

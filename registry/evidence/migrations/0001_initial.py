@@ -68,6 +68,7 @@ class Migration(migrations.Migration):
             name="Publication",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 ("opens_on", models.DateField()),
                 ("anonymous", models.BooleanField()),
                 (

@@ -38,12 +38,12 @@ def evidence(request: PageRequest, experiment: Experiment) -> HttpResponse:
 
 
 def _evidence_page(request: PageRequest, form: LinkForm, **more: Any) -> HttpResponse:
-    experiment = request.experiment
+    experiment, publication = request.experiment, sharing.publication_of(request.experiment)
     allowed = [variant for variant in Variant if packages.needed_for(variant) in GRANTS[request.role]]
     context = {
         "packages": [(variant, _ABOUT[variant], packages.current(experiment, variant)) for variant in allowed],
-        "publication": sharing.publication_of(experiment),
-        "public_url": public_url(request, experiment.id),
+        "publication": publication,
+        "public_url": publication and public_url(request, publication.key),
         "withdrawal": sharing.withdrawal_of(experiment),
         "why_not_publish": sharing.why_not_publish(experiment),
         "links": experiment.links.all(),

@@ -18,7 +18,7 @@ def shared(request: HttpRequest, key: str) -> HttpResponse:
     context = {
         "registration": Registration.of(visit.experiment, anonymous=visit.anonymous),
         "key": key,
-        "is_link": key != str(visit.experiment.id),
+        "is_link": visit.by_link,
         "package": packages.current(visit.experiment, visit.variant),
     }
     return render(request, "evidence/shared.html", context)
