@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from registry.core.claims import Claim
+from registry.core.claims import Claim, Task
 from registry.core.splitting import STRATEGIES
 from registry.core.splitting.design import MAX_FOLDS, MAX_INNER_FOLDS, MAX_REPEATS, MAX_SEED
 from registry.experiments.forms import NamesField, choices, offer
@@ -29,7 +29,7 @@ SHARE_LABELS = {
 class SettingsForm(forms.Form):
     percent = forms.FloatField(label="Share of the rows, in per cent", required=False, min_value=0.01, max_value=100)
     seed = forms.IntegerField(required=False, min_value=0, max_value=MAX_SEED, initial=0)
-    stratify = forms.BooleanField(label="Balance the target", required=False)
+    stratify = forms.BooleanField(label="Stratify: keep the target's balance in every part", required=False)
     protect = NamesField(
         label="Columns to keep whole",
         required=False,
@@ -94,13 +94,13 @@ class ReserveForm(SettingsForm):
         initial="folds",
         choices=[
             ("folds", "Cross-validation, on the folds that Foldlock proposes"),
-            ("holdout", "One validation part, a quarter of them (as in 60/20/20)"),
+            ("holdout", "One validation part, a quarter of the development rows (as in 60/20/20)"),
             ("later", "I will design the folds myself"),
         ],
         help_text="You can change this afterwards.",
     )
 
-    PROMINENT = ("strategy", "percent", "start", "column", "units", "validation")
+    PROMINENT: tuple[str, ...] = ("strategy", "percent", "start", "column", "units", "validation")
     #: Fields that one way of reserving uses and the others ignore.
     OWN_FIELDS = {"fraction": "fraction", "stratify": "fraction", "start": "date", "column": "units", "units": "units"}
 
@@ -121,11 +121,13 @@ class ReserveForm(SettingsForm):
         if roles.fold:
             validation: Any = self.fields["validation"]
             validation.choices = [
-                ("folds", f"Cross-validation, on the folds in “{roles.fold}”"),
+                ("folds", f"Cross-validation, on the folds in “{roles.fold}” if they fit the claim"),
                 *validation.choices[1:],
             ]
         self.fields["stratify"].help_text = "This reads the sealed labels, so it is recorded and has no preview."
         self._offer(claim is not Claim.FUTURE, "stratify")
+        if declared.task in (Task.BINARY, Task.MULTICLASS):
+            self.PROMINENT = (*self.PROMINENT, "stratify")
 
     def design(self) -> dict[str, Any]:
         given = super().design()
@@ -167,7 +169,7 @@ class DesignForm(SettingsForm):
     def __init__(self, data: Any, *, declared: Declared, initial: Given) -> None:
         usual: dict[str, Any] = {
             "shares": declared.usual_shares,
-            "strategy": "imported" if declared.brings_folds else "",
+            "strategy": "imported" if declared.brings_folds and not declared.has_drawn_folds else "",
         }
         usual["crossed"] = declared.reserved.get("crossed")
         super().__init__(data, declared=declared, initial={**usual, **initial})

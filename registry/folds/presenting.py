@@ -32,6 +32,7 @@ def shown_folds(request: PageRequest, declared: Declared, *, summary: Context, s
     return {
         "description": describe(summary),
         "unfit": declared.why_unfit(FoldDesign.from_json(summary["design"])),
+        "crossing": summary["crossing"],
         "one_class": sum(sum(map(bool, fold["classes"].values())) == 1 for fold in summary["folds"]),
         "header": header,
         "lines": lines[:SHOWN_FOLDS],

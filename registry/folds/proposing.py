@@ -68,6 +68,12 @@ class Declared:
         return bool(self.roles.fold or self.reserved.get("holdout"))
 
     @property
+    def has_drawn_folds(self) -> bool:
+        """Whether the team has put the table's own folds aside."""
+        latest = self.experiment.fold_registries.only("design").last()
+        return bool(latest and latest.design["strategy"] != "imported")
+
+    @property
     def shared_columns(self) -> dict[str, list[str]]:
         """For each thing that rows can share, the columns that tell of it."""
         roles = self.roles

@@ -36,6 +36,8 @@ def save_folds(run: Run, *, given: Given, listing: str | None = None, optional: 
     run.follow_with(REFRESH)
     try:
         division = divide(declared, given, listing)
+        if optional and declared.roles.fold and division.summary["crossing"]:
+            division = divide(declared, {**given, "shares": declared.usual_shares})
     except InputError as error:
         if not optional:
             raise

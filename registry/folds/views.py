@@ -11,6 +11,7 @@ from registry.experiments.permissions import May, require
 from registry.experiments.refusals import Refused
 from registry.experiments.versions import SHOWN_VERSIONS
 from registry.folds import actions, exports
+from registry.folds.cautions import before_reserving
 from registry.folds.forms import DesignForm, FoldFileForm, ReserveForm, SettingsForm
 from registry.folds.presenting import Context, shown_folds, shown_registry, shown_sides
 from registry.folds.proposing import Declared
@@ -59,6 +60,7 @@ def reserve(request: PageRequest, experiment: Experiment) -> HttpResponse:
     declared = actions.declared(experiment)
     form = ReserveForm(request.POST or None, declared=declared, initial=_refused_design(experiment, actions.RESERVE))
     context: Context = {"form": form, "declared": declared, "round": rounds.current_round(experiment)}
+    context["cautions"] = before_reserving(declared)
     if "preview" in request.POST:
         context |= _preview(request, form, actions.preview_sides, lambda result: shown_sides(request, result))
     elif form.is_valid():

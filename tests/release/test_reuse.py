@@ -7,7 +7,7 @@ import pytest
 from registry.experiments import actions
 from registry.ledger import chain
 from registry.release.discretion import without_single_rows
-from registry.release.reuse.matching import rows_in_common
+from registry.release.reuse.matching import few_rows_in_common, rows_in_common
 from registry.release.trail import reuse_found
 from tests.stages.folds import reserve
 from tests.stages.plans import ready
@@ -77,6 +77,14 @@ def test_development_rows_under_new_ids_are_flagged_as_a_later_test(team):
     assert found(team) == [("test", 30, "predictors")]
 
 
+def test_a_test_of_three_rows_is_recognised_in_a_tidied_copy_of_its_table(team):
+    few = [row | {"partition": "test" if at < 3 else "development"} for at, row in enumerate(plots(18))]
+    placed(team, few, strategy="later")
+    kept = ("observation_id", "group", "partition", "ndvi", "slope", "soil", "target")
+    second = placed(Team.gather(), [{name: row[name] for name in kept} for row in few[:3] + few[5:]])
+    assert found(second) == [("test", 3, "predictors")]
+
+
 def test_nothing_is_flagged_for_other_data_or_for_strangers(team):
     placed(team, TABLE)
     placed(Team.gather(), plots(seed=1), strategy="later")
@@ -127,6 +135,15 @@ def test_separate_draws_have_no_rows_in_common(draw):
     for seed, rows in itertools.product(range(10), (60, 400, 3000)):
         rng = np.random.default_rng(seed)
         assert rows_in_common(pa.table(draw(rng, rows)), pa.table(draw(rng, rows))) == 0
+
+
+@pytest.mark.parametrize("draw", [fine, coarse, dependent])
+def test_a_few_new_test_rows_are_no_reuse_though_the_rest_of_the_table_is_a_copy(draw):
+    for seed, rows in itertools.product(range(10), (15, 400)):
+        rng = np.random.default_rng(seed)
+        seen = pa.table(draw(rng, rows))
+        ours = pa.concat_tables([seen, pa.table(draw(rng, 5))])
+        assert few_rows_in_common(ours, seen, np.arange(rows + 5) >= rows, np.ones(rows, bool)) == 0
 
 
 @pytest.mark.parametrize("copied", [4, 50])

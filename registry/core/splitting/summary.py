@@ -25,6 +25,7 @@ def summarise(folds: Folds, table: pa.Table, roles: Roles, *, task: Task | None 
         "design": folds.design.as_json(),
         "rows": len(rows),
         "units": unit_counts(rows, np.ones(len(rows), dtype=bool)),
+        "crossing": _crossing(rows, folds.repeats[0]) if folds.design.strategy == "imported" else [],
         "folds": [
             {"name": folds.name(repeat, name), "repeat": repeat + 1, **_fold(rows, assignment, fold)}
             for repeat, assignment in enumerate(folds.repeats)
@@ -69,6 +70,16 @@ def unit_counts(rows: Rows, among: np.ndarray) -> dict[str, int]:
     """For each protected column, how many of its values these rows have."""
     names = ["blocks" if name == BLOCK else name for name in rows.design.protected_columns(rows.roles)]
     return {name: units.count_in(among) for name, units in zip(names, rows.protected, strict=True)}
+
+
+def _crossing(rows: Rows, assignment: Assignment) -> list[str]:
+    """The protected columns with a value that one fold both trains on and validates. Drawn folds have none."""
+    folds = range(len(assignment.names))
+    return [
+        name
+        for name, units in zip(unit_counts(rows, assignment.codes >= 0), rows.protected, strict=True)
+        if any((units.touched_by(held) & train).any() for train, held in map(assignment.masks, folds))
+    ]
 
 
 def _fold(rows: Rows, assignment: Assignment, fold: int) -> dict[str, Any]:

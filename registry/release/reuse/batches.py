@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from registry.core.arrays import from_numpy
 from registry.core.hashing import checksum
 from registry.core.table import KEY, Side
 from registry.experiments.models import Experiment
@@ -49,12 +48,12 @@ class Batch:
         placed = shelf.read_table(self.placement.file)
         return placed["key"].to_numpy()[placed["side"].to_numpy() == self.side]
 
-    def predictors(self) -> pa.Table:
-        """No label column is read."""
+    def predictors(self) -> tuple[pa.Table, np.ndarray]:
+        """Those of the whole table version, and a mask of this batch's rows. No label column is read."""
         marks, naming = Marks.of(self.experiment), self.version.roles.columns("target", *NAMING_ROLES)
         names = [name for name in self.version.headers if name not in naming and not marks.is_label(name)]
         table = whole.read(self.version.file, [KEY, *names])
-        return table.filter(from_numpy(np.isin(table[KEY].to_numpy(), self.keys))).select(names)
+        return table.select(names), np.isin(table[KEY].to_numpy(), self.keys)
 
     def origins(self) -> np.ndarray:
         """For each row, a number that stands for its file's checksum and its place in that file."""

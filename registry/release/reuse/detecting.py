@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
+from registry.core.arrays import from_numpy
 from registry.core.table import Side
 from registry.experiments.acting import Event
 from registry.experiments.models import Experiment
@@ -50,11 +51,16 @@ def _is_settled(key: dict[str, str]) -> bool:
 def _compare(test: Batch, seen: Batch) -> tuple[int, str]:
     """How many test rows were seen, and what shows it."""
     # Imported here because it loads SciPy, which pages that only list what was found can do without.
-    from registry.release.reuse.matching import rows_in_common
+    from registry.release.reuse.matching import FEW_ROWS, few_rows_in_common, rows_in_common
 
     if from_one_file := int(np.isin(test.origins(), seen.origins()).sum()):
         return from_one_file, "source checksum"
-    return rows_in_common(test.predictors(), seen.predictors()), "predictors"
+    (ours, in_test), (theirs, in_seen) = test.predictors(), seen.predictors()
+    matches = rows_in_common(ours.filter(from_numpy(in_test)), theirs.filter(from_numpy(in_seen)))
+    # Two versions of one experiment's table are copies of each other anyway.
+    if not matches and test.experiment != seen.experiment and min(in_test.sum(), in_seen.sum()) < FEW_ROWS:
+        matches = few_rows_in_common(ours, theirs, in_test, in_seen)
+    return matches, "predictors"
 
 
 def _record(test: Batch, seen: Batch, key: dict[str, str], matches: int, by: str) -> None:

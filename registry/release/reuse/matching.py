@@ -20,6 +20,10 @@ FEWEST_MATCHES = 3
 TIMES_CHANCE = 4
 #: Columns that share a name stand for the whole row if they are this much of the narrower table.
 NAMED_SHARE = 2 / 3
+#: Fewer rows than this say too little of how often rows are alike by chance.
+FEW_ROWS = 50
+#: Once two tables are known to be copies, this much doubt is allowed of which rows the copies are.
+DOUBT_AMONG_COPIES = 1e-3
 SAMPLED_CELLS = 1_000_000
 
 
@@ -36,6 +40,28 @@ def rows_in_common(test: pa.Table, seen: pa.Table) -> int:
     if not (test.num_rows and seen.num_rows and test.num_columns and seen.num_columns):
         return 0
     return max(_beyond_chance(ours, theirs) for ours, theirs in _views(test, seen))
+
+
+def few_rows_in_common(ours: pa.Table, theirs: pa.Table, in_test: np.ndarray, in_seen: np.ndarray) -> int:
+    """The same for small parts of two tables. The whole tables show whether they are copies, and what chance is."""
+    ours, theirs = _comparable(ours), _comparable(theirs)
+    if not (ours.num_columns and theirs.num_columns):
+        return 0
+    copies = [(test, seen) for test, seen in _views(ours, theirs) if _beyond_chance(test, seen)]
+    return max((_among_copies(test, seen, in_test, in_seen) for test, seen in copies), default=0)
+
+
+def _among_copies(test: Prints, seen: Prints, in_test: np.ndarray, in_seen: np.ndarray) -> int:
+    matches = int(np.isin(test.rows[in_test], seen.rows[in_seen]).sum())
+    chance = max(np.sqrt(test.chance * seen.chance), _repeat_rate(test.rows), _repeat_rate(seen.rows))
+    expected = in_test.sum() * in_seen.sum() * chance
+    return matches if matches and special.pdtrc(matches - 1, expected) <= DOUBT_AMONG_COPIES else 0
+
+
+def _repeat_rate(rows: np.ndarray) -> float:
+    """How often two rows of one table are alike. Columns that depend on each other raise it."""
+    counts = np.unique(rows, return_counts=True)[1]
+    return float((counts * (counts - 1.0)).sum() / max(len(rows) * (len(rows) - 1), 1))
 
 
 def _comparable(table: pa.Table) -> pa.Table:
