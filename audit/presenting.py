@@ -62,7 +62,9 @@ def remedies(finding: Finding) -> list[tuple[str, str]]:
     links = []
     for remedy in finding.content["remedies"]:
         if remedy in _PAGES:
-            label, page = _PAGES[remedy]
+            # Folds divide development rows, so the reservation comes first.
+            needs_test = remedy == "folds" and not finding.audit.table_version.recipe["sides"]["placements"]
+            label, page = ("Reserve the test, and draw new folds", "folds:reserve") if needs_test else _PAGES[remedy]
             links.append((label, reverse(page, args=[experiment]) + _query(finding, remedy)))
         elif remedy == "settle-duplicates":
             query = urlencode({"selection": selections.token(finding.rows)})

@@ -21,6 +21,11 @@ _BOOKKEEPING_ROLES = ("id", "fold", "partition", "excluded", "reason", "source_k
 _UNIT_ROLES = ("site", "group", "block")
 #: Roles whose columns give a table its structure, and are predictors only now and then.
 STRUCTURAL_ROLES = (*_UNIT_ROLES, "date", "x", "y", "lon", "lat")
+_TOO_LATE = {
+    AVAILABLE: False,
+    "eligibility_status": Status.REJECTED.value,
+    "decision_reason": "It is known only after the prediction is made.",
+}
 
 
 def add_predictor(*, actor: User, experiment: Experiment, changes: Mapping[str, Any]) -> Entry:
@@ -86,14 +91,22 @@ def start_from_table(
     actor: User,
     experiment: Experiment,
     known: Sequence[str] = (),
+    too_late: Sequence[str] = (),
     rationales: Mapping[str, str] = {},
     seen: int | None = None,
 ) -> Saved:
-    """Propose an entry for each column without one. Those `known` in time become eligible, and join the primary set."""
+    """Propose an entry for each column without one.
+
+    Those `known` in time become eligible, and join the primary set. Those known only `too_late` are rejected.
+    """
     with editing(actor, experiment) as register:
         edits = table_entries(register)
-        if unknown := sorted({*known, *rationales} - edits.keys()):
+        if unknown := sorted({*known, *too_late, *rationales} - edits.keys()):
             raise InputError(f"“{unknown[0]}” is not among the table's columns that can be predictors.")
+        if both := sorted(set(known) & set(too_late)):
+            raise InputError(f"“{both[0]}” is marked both as known in time and as known too late.")
+        for column in too_late:
+            edits[column][1].update(_TOO_LATE)
         for column, rationale in rationales.items():
             edits[column][1]["scientific_rationale"] = rationale
         for column in known:

@@ -109,6 +109,7 @@ class PredictorBatchSerializer(Serializer):
 class FromTableSerializer(Serializer):
     revision = revision_field()
     known = names_field(help_text="Columns known at prediction time. They become eligible, and join the primary set.")
+    too_late = names_field(help_text="Columns known only afterwards. They are rejected.")
     rationales = serializers.DictField(
         child=serializers.CharField(max_length=LONGEST_PROSE), required=False, help_text="By column."
     )

@@ -14,6 +14,7 @@ from predictors.wording import advice
 from predictors.writing import Saved
 from registry.core.errors import InputError
 from registry.core.phrases import counted
+from registry.core.roles import loosely
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, download, experiment_page, next_step, page_of, refusals_shown_on
 from registry.experiments.permissions import May
@@ -27,11 +28,12 @@ class Candidate(NamedTuple):
 
     column: str
     type: str
-    #: Its structural role in the table, if it has one.
+    #: Why it is no ordinary column, if it is not. “Tick all” passes it by.
     role: str
     barred: str
     chosen: bool
     ticked: bool
+    too_late: bool
     rationale: str
     has_stored_rationale: bool
 
@@ -101,21 +103,27 @@ def start(request: PageRequest, experiment: Experiment) -> HttpResponse:
 def _candidates(register: Register, posted: QueryDict) -> list[Candidate]:
     table: Any = register.table
     ticked, rationales = {*posted.getlist("known"), *posted.getlist("also_known")}, typed(posted, "rationale:")
+    late = set(posted.getlist("too_late"))
     chosen, types = set(register.primary.predictors if register.primary else ()), table.types
     roles = {name: role for role in actions.STRUCTURAL_ROLES for name in table.roles.columns(role)}
     return [
         Candidate(
             column=column,
             type=types[column],
-            role=roles.get(column, ""),
+            role=f"the table's {roles[column]}" if column in roles else _bookkeeping_hint(column),
             barred=actions.why_not_vouch(register, entry, changes),
             chosen=entry.predictor in chosen,
             ticked=column in ticked,
+            too_late=column in late,
             rationale=rationales.get(column) or entry.scientific_rationale,
             has_stored_rationale=bool(entry.scientific_rationale) and not rationales.get(column),
         )
         for column, (entry, changes) in actions.table_entries(register).items()
     ]
+
+
+def _bookkeeping_hint(column: str) -> str:
+    return "named like bookkeeping" if loosely(column).endswith(("_id", "_version")) else ""
 
 
 def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> HttpResponse:
@@ -126,7 +134,8 @@ def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> Http
     if not all(row.rationale or shared for row in rows if row.ticked):
         raise InputError("Give a rationale here, or one beside each ticked column.", setting="rationale")
     rationales = {row.column: row.rationale or shared for row in rows if row.ticked or row.rationale}
-    saved = actions.start_from_table(**by, known=known, rationales=rationales, seen=form.cleaned_data["version"])
+    answers = {"known": known, "too_late": [row.column for row in rows if row.too_late], "rationales": rationales}
+    saved = actions.start_from_table(**by | answers, seen=form.cleaned_data["version"])
     if "propose" in request.POST:
         announce(request, saved)
         return redirect("predictors:register", request.experiment.id)

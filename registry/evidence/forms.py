@@ -6,16 +6,18 @@ from registry.evidence.history import TOPICS
 from registry.experiments.forms import offer
 from registry.experiments.models import Experiment, Role
 from registry.experiments.versions import LARGEST_NUMBER, LONGEST_PROSE
+from registry.seal.models import State
 
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label="Search titles",
+        label="Search titles and targets",
         required=False,
         max_length=200,
-        widget=forms.TextInput(attrs={"placeholder": "Search titles"}),
+        widget=forms.TextInput(attrs={"placeholder": "Title or target"}),
     )
     role = forms.ChoiceField(label="Your role", choices=[("", "Any role"), *Role.choices], required=False)
+    state = forms.ChoiceField(label="Final test", choices=[("", "Any final test"), *State.choices], required=False)
 
 
 class HistoryForm(forms.Form):

@@ -41,7 +41,8 @@ class Task:
     @property
     def url(self) -> str:
         """Where the next thing can be done."""
-        return next((blocker.url for blocker in self.step.blockers if blocker.move == self.move), self.step.url)
+        blockers = sorted(self.step.blockers, key=lambda blocker: not blocker.is_returned)
+        return next((blocker.url for blocker in blockers if blocker.move == self.move), self.step.url)
 
 
 def tasks_of(experiment: Experiment) -> list[Task]:
@@ -53,10 +54,11 @@ def tasks_of(experiment: Experiment) -> list[Task]:
 
 
 def next_task(tasks: list[Task], may: dict[str, bool]) -> Task | None:
-    """The first that is under way. For someone who only reviews, one that waits for them comes before it."""
+    """The first that is under way. One that a colleague has handed to this person comes before it."""
     pending = [task for task in tasks if task.move]
     # A frozen plan pins what was prepared, so later drafts do not hold up the runs or the release.
     if all(task.state == "Done" for task in tasks if task.phase == _COMMIT):
         pending = [task for task in pending if task.phase != _PREPARE]
     theirs = [task for task in pending if task.move == Move.REVIEWER and may["review"] and not may["write"]]
-    return next(iter(theirs + pending), None)
+    returned = [task for task in pending if may["write"] and any(it.is_returned for it in task.step.blockers)]
+    return next(iter(theirs + returned + pending), None)

@@ -31,8 +31,11 @@ class ExperimentQuerySet(models.QuerySet["Experiment"]):
         return mine.annotate(role=models.F("memberships__role"))
 
     def matching(self, *, q: str = "", role: str = "") -> "ExperimentQuerySet":
-        """Of those visible to someone, the ones with all these words in their title, in which they hold this role."""
-        found = self.filter(*(models.Q(title__icontains=word) for word in q.split()))
+        """Of those visible to someone: by words in the title or the target's name, and by their role in it."""
+        found = self
+        for word in q.split():
+            targets = TargetContract.objects.filter(experiment=models.OuterRef("id"), name__icontains=word)
+            found = found.filter(models.Q(title__icontains=word) | models.Exists(targets))
         return found.filter(role=role) if role else found  # type: ignore[misc]
 
 

@@ -28,7 +28,7 @@ class ExperimentSerializer(serializers.ModelSerializer[Experiment]):
 
 
 class ExperimentFilterSerializer(Serializer):
-    q = serializers.CharField(required=False, max_length=200, help_text="Words in the title.")
+    q = serializers.CharField(required=False, max_length=200, help_text="Words in the title or the target's name.")
     role = serializers.ChoiceField(Role.choices, required=False, help_text="Your own role in it.")
 
 

@@ -23,6 +23,8 @@ class Blocker:
     #: The page on which it can be cleared.
     url: str
     move: Move = Move.ANALYST
+    #: A reviewer has sent something back, and is waiting for it.
+    is_returned: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,6 +32,10 @@ def open_proposal(experiment: Experiment) -> Proposal | None:
     return experiment.proposals.open().filter(kind=KIND).last()
 
 
+def opened_rounds(experiment: Experiment) -> list[Round]:
+    return list(experiment.rounds.filter(state__in=[State.OPENED, State.SCORED]))
+
+
 def spending_warning(rounds: list[int], *, prose_only: bool) -> str:
     if not rounds:
         return ""
@@ -82,7 +86,7 @@ class NextPlan:
     @cached_property
     def at_stake(self) -> list[Round]:
         """The rounds that an amendment would spend."""
-        return list(self.experiment.rounds.filter(state__in=[State.OPENED, State.SCORED])) if self.previous else []
+        return opened_rounds(self.experiment) if self.previous else []
 
     @property
     def warning(self) -> str:

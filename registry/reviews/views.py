@@ -1,6 +1,9 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -25,7 +28,10 @@ def inbox(request: PageRequest) -> HttpResponse:
         for reason in passed_over.values():
             messages.error(request, reason)
         return redirect("reviews:inbox")
-    page = page_of(request, waiting.select_related("experiment", "author").defer("content", "details"), size=100)
+    # A batch should not be approved blind, so each line gives its author's grounds.
+    grounds = Coalesce(KT("content__evidence"), KT("content__reason"), output_field=TextField())
+    listed = waiting.select_related("experiment", "author").defer("content", "details").annotate(grounds=grounds)
+    page = page_of(request, listed, size=100)
     return render(request, "reviews/inbox.html", {"page": page, "form": form, "ticked": request.POST.getlist("chosen")})
 
 

@@ -32,11 +32,9 @@ def open_decisions(experiment: Experiment, kinds: tuple[str, ...] = DECISION_KIN
     url = f"{reverse('reviews:proposals', args=[experiment.id])}?open"
     blockers = []
     if count := waiting.filter(state=State.PENDING).count():
-        blockers.append(
-            Blocker(f"{count:,} decision{pluralize(count, ' waits,s wait')} for review.", url, Move.REVIEWER)
-        )
+        text = f"{count:,} decision{pluralize(count, ' waits,s wait')} for review."
+        blockers.append(Blocker(text, url, Move.REVIEWER))
     if count := waiting.filter(state=State.RETURNED).count():
-        blockers.append(
-            Blocker(f"{count:,} decision{pluralize(count, ' was,s were')} returned. Revise or withdraw.", url)
-        )
+        text = f"{count:,} decision{pluralize(count, ' was,s were')} returned. Revise or withdraw."
+        blockers.append(Blocker(text, url, is_returned=True))
     return blockers

@@ -6,8 +6,8 @@ from audit.checks.check import Fault, Faults, NeedsError, Severity, check
 from audit.checks.frame import Column
 from audit.checks.problems import as_one_fault
 from audit.checks.subject import Subject
-from audit.checks.wording import named
-from registry.core.arrays import numbers
+from audit.checks.wording import MOST_EXAMPLES, clipped, named
+from registry.core.arrays import as_text, numbers
 from registry.core.claims import Task
 from registry.core.derivation import DURATION, Derivation, derive, durations
 from registry.core.errors import InputError
@@ -42,10 +42,13 @@ def target_mismatch(subject: Subject) -> Faults:
 def _against_type(subject: Subject, task: Task) -> Faults:
     """Asks what every model and score will ask, so that a plan is never frozen on a target that they refuse."""
     name, count = subject.roles.target, len(subject.unsealed)
+    labels = subject.visible_table([name])[name]
     try:
-        Target.of(subject.visible_table([name])[name], task, positive=subject.design.positive_class)
+        Target.of(labels, task, positive=subject.design.positive_class)
     except InputError as error:
-        yield Fault(message=f"The contract does not fit {named([name])}. {error.message}", columns=[name], count=count)
+        seen = as_text(labels.drop_null().unique()).sort()[:MOST_EXAMPLES].to_pylist()
+        message = f"The contract does not fit {named([name])}. {error.message}"
+        yield Fault(message=message, columns=[name], count=count, examples=[clipped(value) for value in seen])
 
 
 def _against_derivation(subject: Subject, derivation: Derivation) -> Faults:

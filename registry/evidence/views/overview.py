@@ -1,5 +1,7 @@
 """The list of experiments, and each one's home page and history."""
 
+from django.db.models import OuterRef, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -10,7 +12,7 @@ from registry.evidence.verdicts import verdict_of
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, page_of
 from registry.experiments.steps import Move
-from registry.seal.models import Round
+from registry.seal.models import Round, State
 
 LINES_ON_A_PAGE = 50
 
@@ -18,7 +20,11 @@ LINES_ON_A_PAGE = 50
 def experiments(request: PageRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     form.is_valid()
+    state = form.cleaned_data.pop("state", "")
     mine = Experiment.objects.visible_to(request.user).matching(**form.cleaned_data).only("title", "created_at")
+    if state:
+        latest = Subquery(Round.objects.filter(experiment=OuterRef("id")).reverse().values("state")[:1])
+        mine = mine.alias(state=Coalesce(latest, Value(State.UNRESERVED.value))).filter(state=state)
     page = page_of(request, mine, size=25)
     rounds = {round.experiment_id: round for round in Round.objects.filter(experiment__in=[it.id for it in page])}
     return render(request, "evidence/experiments.html", {"form": form, "page": page, "rounds": rounds})

@@ -46,7 +46,9 @@ def _edit(
     if form.is_valid():
         with refusals_shown_on(form):
             saved = save(actor=request.user, experiment=request.experiment, **form.revision())
-            messages.success(request, f"Saved: {saved}.")
+            messages.success(
+                request, "Nothing needed changing." if saved.number == form.current.number else f"Saved: {saved}."
+            )
             finishes_step = form.current.unanswered() and not saved.unanswered()
             return redirect(next_step(request.experiment) if finishes_step else request.experiment)
     return render(request, template, {"form": form, "versions": recent_changes(history)})

@@ -36,7 +36,7 @@ class UploadForm(forms.Form):
             (Purpose.TABLE, "A new version of the whole table. Rows keep their sides and decisions."),
             (Purpose.ROWS, "More rows. They stay sealed until they are given a side."),
             (Purpose.LOOKUP, "Columns to join to the table, on keys that you declare next."),
-            (Purpose.TEST, "The final test, such as a later year or another site."),
+            (Purpose.TEST, "The final test, such as a later year. After a score, this starts a new round, on record."),
             (Purpose.LABELS, "Labels that test rows are waiting for, with each row's ID."),
         ],
     )

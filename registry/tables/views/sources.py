@@ -3,13 +3,14 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from registry.core.roles import suggest_roles
+from registry.core.roles import loosely, suggest_roles
 from registry.experiments.actions import save_contract
 from registry.experiments.forms import TargetForm
 from registry.experiments.models import Experiment
@@ -40,6 +41,8 @@ def upload(request: PageRequest, experiment: Experiment) -> HttpResponse:
                 wanted=None if needs_choices else {},
                 **form.cleaned_data,
             )
+            if source.setup_id:
+                messages.info(request, "The table uses this very file already, so nothing has changed.")
             url = source.get_absolute_url()
             return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
     return render(request, "tables/upload.html", {"form": form, "has_table": has_table})
@@ -105,8 +108,14 @@ def _choices_form(data: Any, source: Source, wanted: dict[str, Any]) -> JoinForm
         return JoinForm(data, left=keys, right=source.headers, initial=wanted.get("join", {}))
     if source.purpose != Purpose.TABLE:
         return None
-    roles = wanted.get("roles") or suggest_roles(source.headers, {}) | (version.role_names if version else {})
+    roles = wanted.get("roles") or _likely_roles(source.headers) | (version.role_names if version else {})
     return RolesForm(data, columns=source.columns, roles=roles)
+
+
+def _likely_roles(headers: list[str]) -> dict[str, Any]:
+    """A person confirms these, so the guess can be bolder than one made for a script."""
+    ids = [name for name in headers if loosely(name) in ("record_id", "row_id", "case_id")]
+    return {"id": ids[:1]} | suggest_roles(headers, {})
 
 
 def _target_form(request: PageRequest) -> TargetForm | None:
