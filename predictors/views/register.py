@@ -134,7 +134,11 @@ def _start(request: PageRequest, form: StartForm, rows: list[Candidate]) -> Http
     if not all(row.rationale or shared for row in rows if row.ticked):
         raise InputError("Give a rationale here, or one beside each ticked column.", setting="rationale")
     rationales = {row.column: row.rationale or shared for row in rows if row.ticked or row.rationale}
-    answers = {"known": known, "too_late": [row.column for row in rows if row.too_late], "rationales": rationales}
+    answers: dict[str, Any] = {
+        "known": known,
+        "too_late": [row.column for row in rows if row.too_late],
+        "rationales": rationales,
+    }
     saved = actions.start_from_table(**by | answers, seen=form.cleaned_data["version"])
     if "propose" in request.POST:
         announce(request, saved)

@@ -11,9 +11,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_validate
 
 from foldlock import Client
-from foldlock.client import FoldlockError, JobError, LockedError, connection, provenance
+from foldlock.client import AwaitingReviewError, FoldlockError, JobError, LockedError, connection, provenance
 from foldlock.client.answers import Audit
-from registry.experiments.actions import save_task_card
+from registry.experiments.actions import configure, save_task_card
 from registry.reviews.actions import review
 from tests.stages.folds import reserve, save_folds
 from tests.stages.plans import freeze, ready
@@ -144,6 +144,67 @@ def test_forward_splits_and_the_final_fit_leave_out_late_labels(team, sign_in):
         assert table["label_available_at"].iloc[train].max() <= table["date"].iloc[validation].min()
 
 
+def test_a_run_is_recorded_with_the_columns_and_folds_that_made_it(team, sign_in, request):
+    ready(team, [row | {"leak": row["slope"] % 7} for row in plots()])
+    experiment = sign_in()
+    table, stale = experiment.table(), experiment.splits()
+    save_folds(team, strategy="group", folds=4)
+    freeze(team, candidates=["Mine"])
+    request.getfixturevalue("background_jobs")
+
+    def logged(splits, inputs):
+        return experiment.log_run(splits.predict(LinearRegression(), inputs, table["target"]), "Mine")
+
+    encoded = pd.get_dummies(table[[*NUMBERS, "soil"]])
+    assert logged(experiment.splits(), encoded)["exploratory"] is False
+    leaking = logged(experiment.splits(), encoded.join(table["leak"]))
+    assert "ineligible-predictor" in [departure["key"] for departure in leaking["departures"]]
+    with pytest.raises(FoldlockError, match="made on fold registry 1, but runs now use number 2"):
+        logged(stale, encoded)
+    assert experiment.runs()["exploratory"].to_dict() == {1: False, 2: True}
+
+
+def test_roles_that_need_review_say_so_and_are_proposed_once(team, sign_in, background_jobs):
+    experiment, rows = sign_in(), pd.DataFrame(plots()).drop(columns="fold").rename(columns={"date": "day"})
+    assert "for want of development rows" in repr(experiment.upload(rows))
+    for _ in range(2):
+        with pytest.raises(AwaitingReviewError, match="Show day on sealed rows: waiting for review"):
+            experiment.upload(rows, roles={"date": "day"})
+    assert team.experiment.proposals.count() == 1
+
+
+def test_findings_are_settled_from_a_script(team, sign_in, request):
+    table = [row | {"copy": round(row["target"] + row["slope"] % 0.3, 2)} for row in plots()]
+    table[0]["target"] = ""
+    configure(**team.by("owner"), self_review=True)
+    team.upload(table)
+    reserve(team)
+    request.getfixturevalue("background_jobs")
+    experiment = sign_in("owner")
+    experiment.decide("exclude", "Not measured", finding=experiment.audit().errors[0], reason="target_missing")
+    for warning in experiment.audit().warnings:
+        experiment.accept_warning(warning["check"], "It is measured beforehand")
+    audit = experiment.audit()
+    assert (audit.errors, audit.warnings, audit["summary"]["warning"] > 0) == ([], [], True)
+
+
+def test_a_horizon_set_after_the_test_was_reserved_is_an_error(team, sign_in, request):
+    save_task_card(**team.by(), based_on=1, changes={"claim": "future"})
+    team.upload([{name: row[name] for name in ("date", "ndvi", "target")} for row in late_labelled()])
+    request.getfixturevalue("background_jobs")
+    experiment = sign_in()
+    with pytest.raises(JobError, match="the table ends at 2024-04-29"):
+        experiment.reserve("date", start="2025-01-01")
+    assert "29 rows in its final test" in repr(experiment.reserve("date", start=pd.Timestamp("2024-04-01")))
+    experiment.describe_task(horizon=7)
+    assert [(error["check"], error["count"]) for error in experiment.audit().errors] == [("future-in-training", 6)]
+
+
+def test_a_wrong_choice_lists_the_right_ones(sign_in):
+    with pytest.raises(FoldlockError, match=r"Choose from: .*random-forest"):
+        sign_in().run("random forest")
+
+
 def test_waiting_for_a_review_ends_with_the_reviewers_comment(team, sign_in, monkeypatch):
     freeze(team)
     experiment = sign_in()
@@ -176,7 +237,9 @@ def test_the_same_probabilities_in_any_order_get_the_stored_score(team, sign_in,
 
 def test_an_audit_reads_well_and_its_text_stays_text():
     finding = {"severity": "error", "check": "invalid-value", "count": 2, "message": "See <script>"}
-    audit = Audit(rows=1200, summary={"error": 1, "warning": 0}, findings=[finding], crashed=[], current=True)
+    audit = Audit(
+        rows=1200, summary={"error": 1, "warning": 0}, findings=[finding], crashed=[], current=True, not_checked=[]
+    )
     assert repr(audit).startswith("Audit of 1,200 rows: 1 error, 0 warnings.")
     assert "See &lt;script&gt;" in audit._repr_html_()
 

@@ -7,8 +7,10 @@ from registry.experiments.models import Experiment
 from registry.ledger import chain
 from registry.plans.actions import submit_plan
 from registry.plans.drafts import current_draft
+from registry.reviews.actions import review
 from tests.stages.plans import draft, ready
 from tests.stages.release import score
+from tests.stages.tables import propose
 
 
 def queries(client, url):
@@ -89,3 +91,27 @@ def test_the_api_searches_and_filters_the_list_too(team):
         return [it["title"] for it in team.api().get("/api/v1/experiments/", query).json()["results"]]
 
     assert (titles(q="HEIGHTS mea"), titles(role="owner"), titles(q="%")) == (["Meadow heights"], ["River levels"], [])
+
+
+def test_the_list_is_searched_by_target_and_filtered_by_the_tests_state(team):
+    ready(team, name="sward")
+    actions.create_experiment(actor=team.analyst, title="River levels", claim="future")
+    found = [
+        team.pages().get("/", query).context["page"]
+        for query in ({"q": "swa"}, {"state": "sealed"}, {"state": "unreserved"})
+    ]
+    assert [[it.title for it in page] for page in found] == [["Meadow heights"], ["Meadow heights"], ["River levels"]]
+
+
+def test_a_returned_decision_comes_before_reserving(team):
+    team.describe()
+    team.upload()
+    proposal = propose(team, "exclude", keys=[1], reason="outside_domain")
+    assert next_step(team)[0] == "Reserve the final test"
+    review(actor=team.reviewer, proposal=proposal, outcome="returned", checksum=proposal.checksum, comment="Why?")
+    assert next_step(team)[0] == "Audit and repair the table"
+
+
+def test_editing_after_the_score_says_what_an_amendment_would_cost(team):
+    score(team)
+    assert "spends it" in team.pages().get(team.url("predictors:feature-set", "primary")).text

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from registry.folds.registries import latest_registry
 from registry.jobs.models import Job
 from tests.stages.folds import reserve, save_folds
+from tests.stages.tables import propose
 from tests.team import Team, as_file, plots, work
 
 
@@ -76,3 +77,24 @@ def test_someone_sent_to_replace_the_tables_own_folds_is_not_offered_them_again(
     reserve(team)
     offered = [team.pages().get(team.url("folds:design") + query).context["form"] for query in ("", "?afresh")]
     assert [form["strategy"].value() for form in offered] == ["imported", ""]
+
+
+def test_reserving_warns_of_open_repairs_and_of_a_file_that_was_divided_elsewhere(team):
+    team.upload()
+    assert team.pages().get(team.url("folds:reserve")).context["cautions"] == []
+    propose(team, "exclude", keys=[1], reason="outside_domain")
+    (earlier := Team.gather()).upload()
+    reserve(earlier)
+    page = team.pages().get(team.url("folds:reserve")).text
+    assert ("1 decision waits for review" in page, "has divided this same file" in page) == (True, True)
+
+
+def test_a_tables_own_folds_are_not_the_default_when_they_cross_the_claim(team):
+    team.upload([row | {"fold": row["fold"] and at % 3 + 1} for at, row in enumerate(plots())])
+    pages = team.pages()
+    pages.post(team.url("folds:reserve"), {"strategy": "imported", "validation": "folds"})
+    work()
+    assert latest_registry(team.experiment).design["strategy"] == "group"
+    assert pages.get(team.url("folds:design")).context["form"]["strategy"].value() == ""
+    save_folds(team, strategy="imported")
+    assert "train and validate on the same group" in pages.get(team.url("folds:folds")).text

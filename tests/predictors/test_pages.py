@@ -167,3 +167,12 @@ def test_many_predictors_are_edited_by_keyboard(team, browse):
     page.get_by_role("button", name="Save these changes").press("Enter")
     page.get_by_text("Saved 2 predictors.").wait_for()
     assert Register(team.experiment).primary.predictors == ["soil"]
+
+
+def test_a_column_that_is_known_too_late_is_rejected_on_record(team):
+    team.upload()
+    data = {"version": 0, "known": ["ndvi"], "too_late": ["soil"], "rationale": "It tracks growth"}
+    assert "both as known" in team.pages().post(team.url("predictors:start"), data | {"known": ["soil"]}).text
+    team.pages().post(team.url("predictors:start"), data)
+    soil = contents(team)["soil"]
+    assert (soil["eligibility_status"], soil["available_at_prediction_time"]) == ("rejected", False)

@@ -116,3 +116,8 @@ def test_a_comment_stays_text(team):
     )
     assert "&lt;b&gt;x" in page.text
     assert '<img src="//a' not in page.text
+
+
+def test_a_proposal_that_is_sent_twice_waits_once_with_its_grounds_in_the_inbox(team):
+    assert exclusion(team) == exclusion(team)
+    assert team.pages("reviewer").get(reverse("reviews:inbox")).text.count("The field sheet") == 1

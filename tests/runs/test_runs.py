@@ -10,11 +10,13 @@ from registry.experiments.refusals import Blocked, Forbidden
 from registry.jobs import leases, running
 from registry.jobs.models import Job
 from registry.ledger.chain import entries
+from registry.release.requesting import request_release
 from registry.runs import actions, fitting, standing
+from registry.runs.basis import Basis
 from registry.runs.exports import runs_json
 from registry.runs.models import Result
 from registry.runs.steps import runs_step
-from tests.stages.plans import freeze, ready
+from tests.stages.plans import amend, freeze, ready
 from tests.stages.runs import run_candidate
 from tests.team import plots, work
 
@@ -128,3 +130,29 @@ def test_exports_hold_no_rows_and_anonymous_ones_no_names_or_cells(team):
     assert [text in anonymous for text in ("analyst", "clay", "roc-auc")] == [False, False, True]
     with pytest.raises(IntegrityError), transaction.atomic():
         Result.objects.update(departures=["none"])
+
+
+def test_a_model_that_learnt_nothing_is_pointed_out_to_the_reviewer(team):
+    freeze(team)
+    flat = run_candidate(team, "gradient-boosting", parameters={"min_samples_leaf": 100})
+    assert (flat.result.summary["constant"], run_candidate(team).result.summary["constant"]) == (True, False)
+    proposal = request_release(**team.by(), reason="It is simple", run=flat.number)
+    page = team.pages("reviewer").get(proposal.get_absolute_url()).text
+    assert all(said in page for said in ("had learnt nothing", "for the baseline", "Stop and redesign"))
+
+
+def test_an_amendment_asks_again_only_for_the_runs_that_it_affects(team):
+    freeze(team, candidates=["linear"])
+    actions.start_planned_runs(**team.by())
+    work()
+    assert standing.still_to_run(Basis.of(amend(team, budget=10))) == []
+    assert [run.model for run in standing.still_to_run(Basis.of(amend(team, seed=4)))] == ["mean", "linear"]
+
+
+def test_the_proposed_reason_cannot_go_with_another_model(team):
+    freeze(team)
+    run_candidate(team)
+    pages = team.pages()
+    proposed = pages.get(team.url("release:request")).context["form"].initial
+    assert "written for another model" in pages.post(team.url("release:request"), proposed | {"choice": "tree"}).text
+    assert pages.post(team.url("release:request"), proposed).status_code == 302
