@@ -24,8 +24,8 @@ INTRODUCTION = f"""\
 
 The same checks run on a local file and in an experiment.
 
-```
-foldlock audit table.csv --target height --group plot
+```sh
+foldlock audit plots.csv --target height --group plot
 foldlock audit table.csv --claim future --format html > audit.html
 foldlock audit table.csv --register predictors.xlsx --only contracts --format json
 ```

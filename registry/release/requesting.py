@@ -8,6 +8,7 @@ from registry.experiments.acting import acting
 from registry.experiments.models import Experiment, User
 from registry.experiments.permissions import May
 from registry.experiments.refusals import Blocked, Locked
+from registry.plans.gate import NextPlan
 from registry.plans.models import PlanVersion
 from registry.release.models import Approval, Scope
 from registry.release.standing import KINDS, WAY_ON, Standing
@@ -60,7 +61,9 @@ def _approved_already(standing: Standing, actor: User, reason: str, wanted: dict
     held = standing.approval_for(actor, Scope.SCORE)
     if not held or held.reason != reason or standing.round.state == State.SPENT:
         return None
-    return held.review.proposal if held.workflow == name_workflow(held.plan, **wanted) else None
+    # After later edits, the same words may be meant for another model, and deserve the answer that this would get.
+    is_same = held.workflow == name_workflow(held.plan, **wanted) and not NextPlan(standing.experiment).drift
+    return held.review.proposal if is_same else None
 
 
 def _plan_to_ask_under(standing: Standing, scope: str) -> PlanVersion:

@@ -46,14 +46,14 @@ def _own(address, scene):
     proposal = scene.experiment.proposals.filter(id=address.arguments.get("proposal_id")).first()
     read = {"checksum": proposal.checksum if proposal else ""}
     rows = {"ids": scene.ids("development")[5:6]}
-    decision = rows | read | {"action": "exclude", "reason": "outside_domain"}
+    decision = rows | {"action": "exclude", "reason": "outside_domain"}
     return {
         "experiments:experiment": {"title": "Another title"},
         "experiments:settings": {"title": "Another title"},
         "reviews:proposal": read | {"outcome": "rejected", "comment": "No"},
         "reviews:reviews": read | {"comment": "No"},
         "tables:decisions": decision,
-        "tables:proposed": decision,
+        "tables:proposed": decision | read,
         "tables:duplicates": rows | {"way": "keep-one"},
         "tables:source": {"read": "on", "encoding": "utf-8"},
         "tables:roles": {"role_0": "id", "role_7": "target"},
