@@ -6,6 +6,7 @@ import psutil
 from environ import Env
 
 from foldlock.operations.home import data_folder
+from registry.core.reading.settings import Limits
 
 env = Env()
 
@@ -81,7 +82,8 @@ else:
 STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 
 WEB_THREADS = env.int("FOLDLOCK_WEB_THREADS", 8)
-MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", 8192) * 2**20
+# By default a file that the reader would refuse is turned away at the door. The rest of its form needs a little room.
+MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", Limits().max_bytes // 2**20 + 1) * 2**20
 FILE_UPLOAD_HANDLERS = ["foldlock.operations.uploads.StreamToDisk"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)

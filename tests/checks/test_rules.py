@@ -74,6 +74,12 @@ def test_variants_are_offered_for_recoding(audit_text):
     assert (finding["rows"], finding["details"]) == ([1], {"variants": [{"old": "Oak", "new": "oak"}]})
 
 
+@pytest.mark.parametrize(("usual", "variant"), [("O'Hara", "O’Hara"), ("A-1", "A–1"), ("A1", "Ａ１")])
+def test_characters_that_look_alike_are_variants_but_accents_are_not(audit_text, usual, variant):
+    report = audit_text(f"site,target {variant},1.5 {usual},2.5 {usual},3.5 Aland,4.5 Åland,5.5")
+    assert rows(report, "spelling-variants") == [1]
+
+
 def test_a_test_row_is_on_the_test_side_whatever_its_fold(audit_text):
     report = audit_text("group,partition,fold,target g,dev,1,1.5 g,test,1,2.5 h,dev,2,3.5")
     assert rows(report, "unit-crosses-split") == [1, 2]

@@ -154,6 +154,12 @@ def test_a_file_past_the_size_limit_is_refused_packed_or_not(path, monkeypatch, 
         read_table(path)
 
 
+def test_a_gzip_bomb_is_refused_long_before_the_limit_of_size(path):
+    path.write_bytes(gzip.compress(b"a\n") + gzip.compress(b"1\n" * 2**22) * 40)
+    with pytest.raises(InputError, match="over 200 times its size"):
+        read_table(path)
+
+
 def test_too_many_columns_are_refused(path):
     path.write_text(",".join(f"c{n}" for n in range(5001)) + "\n" + "1," * 5000 + "1\n")
     with pytest.raises(InputError, match="5,000 columns"):

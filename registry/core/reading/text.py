@@ -13,6 +13,9 @@ from registry.core.errors import InputError
 from registry.core.reading.settings import Limits
 
 MAX_ROW_LENGTH = 2**22
+#: Unpacking a bomb as far as the limit of size would take many seconds.
+MAX_EXPANSION = 200
+_ANY_EXPANSION_BYTES = 2**27
 
 _BLOCK_BYTES = 2**20
 _NOT_TEXT = "If it is a binary file, use CSV, Parquet or an Excel workbook instead."
@@ -46,10 +49,16 @@ class TextFile:
     def check_size(self, limits: Limits) -> None:
         """Unpack a gzip file without keeping it, since the size that it declares may be false."""
         size, scratch = 0, bytearray(_BLOCK_BYTES)
+        most = max(MAX_EXPANSION * self.path.stat().st_size, _ANY_EXPANSION_BYTES)
         with self._opened() as stream:
             while self.gzipped and (count := stream.readinto(scratch)):
                 size += count
                 limits.check_unpacked(size)
+                if size > most:
+                    raise InputError(
+                        f"The gzip file unpacks to over {MAX_EXPANSION} times its size, as few tables do. "
+                        "If it is one, unpack it first."
+                    )
 
     @contextmanager
     def _opened(self) -> Iterator[pa.NativeFile]:
