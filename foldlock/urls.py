@@ -1,8 +1,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, include, path
 from django.views import defaults
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularJSONAPIView
 
+from foldlock.reference import reference
 from registry.experiments.problems import NOT_FOUND, problem
 
 #: Each has its pages in `urls.py`, and its part of the API in `api_urls.py`.
@@ -22,7 +23,7 @@ APPS = (
 api: list[URLPattern | URLResolver] = [
     *(path("", include(f"{app}.api_urls")) for app in APPS),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("docs/", reference, name="docs"),
 ]
 
 urlpatterns = [

@@ -35,7 +35,7 @@ class Route:
 
     @property
     def is_api(self):
-        return self.name.startswith("api:")
+        return self.name.startswith("api:") and self.name != "api:docs"
 
     @property
     def app(self):
@@ -168,6 +168,7 @@ _PROFILES = _queries("?column=target", "?column=remark")
 
 #: Where a query makes a route show something else, or is needed.
 QUERIES = {
+    "api:docs": _queries("", "?tag=runs"),
     "tables:rows": lambda scene: ["", f"?id={scene.ids('test')[2]}"],
     "tables:download": _queries("", "?format=csv"),
     "api:tables:table": _queries("", "?format=csv", "?version=1"),
