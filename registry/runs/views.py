@@ -103,7 +103,13 @@ def _comparison(request: PageRequest, runs: list[Run], basis: Basis | None) -> d
     terms = basis.terms if basis else runs[0].terms
     chosen = _chosen_metric(request, terms.task, terms.metric)
     comparable = listing.comparable(runs, chosen["metric"].key)
-    return chosen | {"comparable": comparable, "charts": pictures.comparison(comparable, chosen["metric"])}
+    scores = [run.outcome.headline.get(chosen["metric"].key, {}) for run in runs if run.outcome]
+    return chosen | {
+        "comparable": comparable,
+        "baseline": (comparable[0].terms if comparable else terms).baseline,
+        "has_spread": any(score.get("spread") is not None for score in scores),
+        "charts": pictures.comparison(comparable, chosen["metric"]),
+    }
 
 
 def _result(request: PageRequest, run: Run, summary: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ resample is the same formula on a weighted sum of each unit's totals, so both co
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -46,6 +46,12 @@ class Metric:
     undefined_when: str = "the values are too large to add up"
     needs_probabilities: bool = False
     in_target_unit: bool = False
+    #: One line for a newcomer.
+    meaning: str = field(kw_only=True)
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.meaning} {self.better.capitalize()} is better."
 
     def score(self, cases: Cases) -> Score:
         if not len(cases.truth):
@@ -164,16 +170,106 @@ _ONE_CLASS = "the rows hold only one class"
 _HIGHER, _LOWER = Better.HIGHER, Better.LOWER
 
 _register(
-    Metric("mae", "MAE", NUMBERS, _LOWER, totals.absolute_errors, _mean, in_target_unit=True),
-    Metric("rmse", "RMSE", NUMBERS, _LOWER, totals.squared_errors, _root_mean, in_target_unit=True),
-    Metric("r2", "R²", NUMBERS, _HIGHER, totals.variation, _r2, "the target does not vary"),
-    Metric("bias", "Bias", NUMBERS, Better.NEARER_ZERO, totals.signed_errors, _mean, in_target_unit=True),
-    Metric("accuracy", "Accuracy", CLASSES, _HIGHER, totals.hits, _accuracy),
-    Metric("balanced-accuracy", "Balanced accuracy", CLASSES, _HIGHER, totals.hits, _balanced_accuracy, _ONE_CLASS),
-    Metric("precision", "Precision", CLASSES, _HIGHER, totals.hits, _precision, "no row is predicted positive"),
-    Metric("recall", "Recall", CLASSES, _HIGHER, totals.hits, _recall, "no row is positive"),
-    Metric("f1", "F1", CLASSES, _HIGHER, totals.hits, _f1, "no row is positive or predicted positive"),
-    Metric("roc-auc", "ROC AUC", CLASSES, _HIGHER, totals.rankings, _roc_auc, _ONE_CLASS, needs_probabilities=True),
+    Metric(
+        "mae",
+        "MAE",
+        NUMBERS,
+        _LOWER,
+        totals.absolute_errors,
+        _mean,
+        in_target_unit=True,
+        meaning="Mean absolute error: how far a prediction is from the truth, on average.",
+    ),
+    Metric(
+        "rmse",
+        "RMSE",
+        NUMBERS,
+        _LOWER,
+        totals.squared_errors,
+        _root_mean,
+        in_target_unit=True,
+        meaning="Root mean squared error: the typical size of a miss, with large misses counting for more.",
+    ),
+    Metric(
+        "r2",
+        "R²",
+        NUMBERS,
+        _HIGHER,
+        totals.variation,
+        _r2,
+        "the target does not vary",
+        meaning="The share of the target's variation that is explained: 1 is perfect, and 0 only matches its mean.",
+    ),
+    Metric(
+        "bias",
+        "Bias",
+        NUMBERS,
+        Better.NEARER_ZERO,
+        totals.signed_errors,
+        _mean,
+        in_target_unit=True,
+        meaning="The mean of predicted less observed: above zero, the predictions run high.",
+    ),
+    Metric(
+        "accuracy",
+        "Accuracy",
+        CLASSES,
+        _HIGHER,
+        totals.hits,
+        _accuracy,
+        meaning="The share of rows that are given the right class.",
+    ),
+    Metric(
+        "balanced-accuracy",
+        "Balanced accuracy",
+        CLASSES,
+        _HIGHER,
+        totals.hits,
+        _balanced_accuracy,
+        _ONE_CLASS,
+        meaning="The share of each class that is got right, averaged so that rare classes count equally.",
+    ),
+    Metric(
+        "precision",
+        "Precision",
+        CLASSES,
+        _HIGHER,
+        totals.hits,
+        _precision,
+        "no row is predicted positive",
+        meaning="Of the rows predicted to be in a class, the share that are.",
+    ),
+    Metric(
+        "recall",
+        "Recall",
+        CLASSES,
+        _HIGHER,
+        totals.hits,
+        _recall,
+        "no row is positive",
+        meaning="Of the rows that are in a class, the share that are found.",
+    ),
+    Metric(
+        "f1",
+        "F1",
+        CLASSES,
+        _HIGHER,
+        totals.hits,
+        _f1,
+        "no row is positive or predicted positive",
+        meaning="Precision and recall in one score from 0 to 1, which is high only if both are.",
+    ),
+    Metric(
+        "roc-auc",
+        "ROC AUC",
+        CLASSES,
+        _HIGHER,
+        totals.rankings,
+        _roc_auc,
+        _ONE_CLASS,
+        needs_probabilities=True,
+        meaning="How often a row in the class is ranked above one outside it: 0.5 is guessing, and 1 is perfect.",
+    ),
     Metric(
         "average-precision",
         "Average precision",
@@ -183,7 +279,26 @@ _register(
         _average_precision,
         _ONE_CLASS,
         needs_probabilities=True,
+        meaning="How well a class's rows are ranked first: guessing scores the class's share, and 1 is perfect.",
     ),
-    Metric("log-loss", "Log loss", CLASSES, _LOWER, totals.log_losses, _mean, needs_probabilities=True),
-    Metric("brier", "Brier score", CLASSES, _LOWER, totals.brier_losses, _mean, needs_probabilities=True),
+    Metric(
+        "log-loss",
+        "Log loss",
+        CLASSES,
+        _LOWER,
+        totals.log_losses,
+        _mean,
+        needs_probabilities=True,
+        meaning="How far the probabilities are from what happened, with confident mistakes costing most.",
+    ),
+    Metric(
+        "brier",
+        "Brier score",
+        CLASSES,
+        _LOWER,
+        totals.brier_losses,
+        _mean,
+        needs_probabilities=True,
+        meaning="The mean squared gap between the probabilities and what happened: 0 is perfect.",
+    ),
 )
