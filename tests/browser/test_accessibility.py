@@ -25,6 +25,8 @@ def violations(page, rules):
 def faults_of(page):
     """Of the page as it stands, with all that is folded away laid open."""
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    # Axe passes over text on a gradient, and the sign that something scrolls is one.
+    page.evaluate("document.querySelectorAll('.scroll, .menu ul').forEach(it => it.style.backgroundImage = 'none')")
     found = violations(page, WCAG_22_AA)
     page.emulate_media(color_scheme="dark")
     found += [f"in dark: {fault}" for fault in violations(page, COLOUR_RULES)]
@@ -89,6 +91,12 @@ def test_the_way_in_is_accessible(scene, calm):
     page.get_by_role("button", name="Sign in").click()
     page.get_by_role("alert").wait_for()
     assert faults_of(page) == []
+
+
+def test_the_account_pages_are_accessible(scene, calm, settings):
+    settings.EMAIL_ENABLED = True
+    pages = ("email", "password/change", "password/reset", "password/reset/key/1-old", "confirm-email/old", "3rdparty")
+    assert faults_at(calm(scene.team.owner), [f"/accounts/{page}/" for page in pages]) == {}
 
 
 def test_a_fault_would_be_noticed(scene, calm):

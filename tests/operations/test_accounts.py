@@ -61,6 +61,15 @@ def test_a_forgotten_password_is_reset_by_an_email_that_works_once(team, client,
     assert signs_in(client, "analyst@example.org")
 
 
+def test_the_account_pages_use_the_sites_own_words(team, client, settings):
+    assert "Keep me signed in" in client.get("/accounts/login/").text
+    assert "Current password" in team.pages().get("/accounts/password/change/").text
+    assert "An address is optional" in team.pages().get("/accounts/email/").text
+    assert "This server sends no email" in client.get("/accounts/password/reset/").text
+    settings.EMAIL_ENABLED = True
+    assert "Send the link" in client.get("/accounts/password/reset/").text
+
+
 class Provider(Server):
     def command(self):
         return [sys.executable, "-m", "oidc_provider_mock", "--host", "127.0.0.1", "--port", str(self.port)]
