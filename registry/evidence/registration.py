@@ -109,7 +109,10 @@ class Registration:
         lines = [trail.described(entry, anonymous=self.anonymous) for entry in shown]
         hidden = dict.fromkeys(line["actor"] for line in lines if self.anonymous and line["actor"])
         aliases = {actor: f"Person {number}" for number, actor in enumerate(hidden, 1)}
-        return [line | {"actor": aliases.get(line["actor"], line["actor"])} for line in lines]
+        return [
+            line | {"actor": aliases[line["actor"]], "named": True} if line["actor"] in aliases else line
+            for line in lines
+        ]
 
     @property
     def has_more_accesses(self) -> bool:
