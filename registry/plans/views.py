@@ -15,6 +15,7 @@ from registry.plans.drafts import current_draft
 from registry.plans.forms import CandidatesForm, DraftForm, SubmitForm
 from registry.plans.frozen import frozen_versions, stage_now
 from registry.plans.gate import NextPlan, open_proposal
+from registry.plans.leaving import leave_to_change
 from registry.plans.models import PlanVersion, Stage
 from registry.plans.sections import DECLARATION, differences, sections_of
 from registry.reviews.models import Proposal, State
@@ -74,6 +75,8 @@ def check(request: PageRequest, experiment: Experiment) -> HttpResponse:
     reasons = (waiting and waiting.content["amendment"]) or {"evidence_known": _KNOWN_AT.get(stage, "")}
     form = SubmitForm(request.POST or None, plan=following, initial=reasons)
     models = _candidates_form(request, following)
+    if "change" in request.POST:
+        return leave_to_change(request, models, _WRITTEN_ON)
     if form.is_valid() and not (models and models.errors):
         with refusals_shown_on(form):
             announce(request, _submit(request, form, models))
