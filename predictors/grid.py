@@ -35,12 +35,12 @@ class Row(NamedTuple):
 #: The grid's headings, and what each sorts by.
 HEADINGS: dict[str, tuple[str, Callable[[Row], Any]]] = {
     "name": ("Predictor", lambda row: row.name.casefold()),
-    "family": ("Family", lambda row: row.family.casefold()),
-    "role": ("Role", lambda row: row.role),
+    "status": ("Status", lambda row: _STATUS_ORDER[row.status]),
     "known": ("Known in time", lambda row: row.known),
     "gates": ("Gates answered", lambda row: (-row.failed_gates, row.answered_gates)),
-    "status": ("Status", lambda row: _STATUS_ORDER[row.status]),
     "sets": ("Feature sets", lambda row: row.sets),
+    "family": ("Family", lambda row: row.family.casefold()),
+    "role": ("Role", lambda row: row.role),
 }
 
 

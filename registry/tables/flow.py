@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 HEIGHT, GAP, LEAST_ROOM = 150, 8, 18
-LEFT, RIGHT = 14, 250
+LEFT, RIGHT = 14, 110
 
 
 @dataclass(frozen=True)

@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 PALETTE = ("#0d9488", "#e08a00", "#6d7ff0", "#cc5c9a", "#56b4e9", "#a3623a", "#b5b31c", "#8a8f98")
 ACCENT, CONTRAST = PALETTE[:2]
 
-#: In inches. Narrow, so that text is still legible when a phone scales the chart down.
-WIDTH = 5.6
+#: In inches. About as wide as a phone, so that text keeps its size there.
+WIDTH = 4.4
 LONGEST_LABEL = 26
 
 _STYLE = {
     "svg.hashsalt": "foldlock",
     "svg.fonttype": "none",
     "text.parse_math": False,
-    "font.size": 9.5,
+    "font.size": 10.5,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": (INK, 0.4),
@@ -98,12 +98,12 @@ def add_legend(axes: "Axes", names: Sequence[str]) -> None:
     if 1 < len(names) <= 2 * len(PALETTE):
         labels = [short(name) for name in names]
         handles = [Patch(color=colour(position)) for position in range(len(names))]
-        across = max(1, 64 // (max(map(len, labels)) + 5))
+        across = max(1, 46 // (max(map(len, labels)) + 5))
         axes.figure.legend(handles, labels, loc="outside upper center", ncols=across)
 
 
 def label_axes(axes: "Axes", x_label: str, y_label: str) -> None:
-    axes.set(xlabel=short(x_label, 60), ylabel=short(y_label, 36))
+    axes.set(xlabel=short(x_label, 44), ylabel=short(y_label, 32))
 
 
 def draw(painter: Callable[..., None], title: str, height: float, **content: Any) -> Drawing:

@@ -28,7 +28,7 @@ Values = Sequence[float | None]
 #: A drawing holds this many rows or columns, and says so in its title if there are more. Its table holds all.
 MOST_DRAWN = 40
 #: About how many letters fit across the plot.
-_LETTERS_ACROSS = 56
+_LETTERS_ACROSS = 40
 
 
 class Estimate(NamedTuple):
@@ -98,7 +98,7 @@ def intervals(
     """A dot and whisker for each estimate, the marked ones highlighted, with a dashed line at `reference`."""
     title, drawn = _title_for(title, len(estimates)), estimates[:MOST_DRAWN]
     drawing = draw(
-        _paint_intervals, title, 0.7 + 0.42 * len(drawn), rows=drawn, value_name=value_name, reference=reference
+        _paint_intervals, title, 0.75 + 0.46 * len(drawn), rows=drawn, value_name=value_name, reference=reference
     )
     return chart(title, drawing, ["Name", value_name, "From", "To"], [estimate[:4] for estimate in estimates])
 
@@ -119,7 +119,7 @@ def _name_rows(axis: "Axis", labels: Sequence[str]) -> None:
 def _name_columns(axis: "Axis", labels: Sequence[str]) -> None:
     names = [short(label, 14) for label in labels]
     crowded = len(names) * (max(map(len, names), default=0) + 1) > _LETTERS_ACROSS
-    step = 1 + len(names) // 21
+    step = 1 + len(names) // 15
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axis.set_ticks(range(0, len(names), step), names[::step], **slant)
 
@@ -142,7 +142,7 @@ def _paint_bars(
         _name_columns(axes.xaxis, labels)
         label_axes(axes, *names)
     axes.grid(axis="x" if horizontal else "y")
-    axes.locator_params(axis="x" if horizontal else "y", nbins=5)
+    axes.locator_params(axis="x" if horizontal else "y", nbins=4)
     add_legend(axes, list(series))
 
 
@@ -164,9 +164,11 @@ def _paint_grid(
     # Depth is opacity, so that the page's own text colour reads on every cell, in light and in dark.
     shades = [(ACCENT, 0.06 + 0.64 * depth[cell]) for cell in cells]
     axes.add_collection(PolyCollection([corners + cell[::-1] for cell in cells], facecolors=shades, linewidths=0))
-    if len(columns) <= 10:
+    widest = max((len(text) for row in texts for text in row), default=0)
+    room = _LETTERS_ACROSS + 8 - max((len(short(row)) for row in rows), default=0)
+    if len(columns) * (widest + 1) <= room:
         for row, column in cells:
-            axes.text(column, row, texts[row][column], ha="center", va="center", size=8.5, in_layout=False)
+            axes.text(column, row, texts[row][column], ha="center", va="center", in_layout=False)
     axes.set_xlim(-0.5, max(len(columns), 1) - 0.5)
     _name_rows(axes.yaxis, rows)
     _name_columns(axes.xaxis, columns)
@@ -183,14 +185,14 @@ def _paint_intervals(axes: "Axes", rows: list[list], value_name: str, reference:
             axes.plot([low, high], [position, position], color=shade, linewidth=2, solid_capstyle="round")
         if _known(value):
             axes.plot(value, position, "D" if marked else "o", color=shade, markersize=6)
-            axes.text(value, position - 0.17, cell_text(value), ha="center", size=8.5)
+            axes.text(value, position - 0.17, cell_text(value), ha="center")
         else:
             axes.text(0.5, position, "undefined", ha="center", va="center", transform=axes.get_yaxis_transform())
     if reference is not None:
         axes.axvline(reference, color=INK, alpha=0.55, linewidth=1, linestyle=(0, (3, 3)))
     _name_rows(axes.yaxis, [row[0] for row in rows])
     label_axes(axes, value_name, "")
-    axes.margins(x=0.1)
+    axes.margins(x=0.15)
     axes.grid(axis="x")
-    axes.locator_params(axis="x", nbins=5)
+    axes.locator_params(axis="x", nbins=3)
     axes.spines["left"].set_visible(False)

@@ -43,7 +43,7 @@ def points(
     drawing = draw(
         _paint_points,
         title,
-        4.0 if same_scale else 3.2,
+        3.6 if same_scale else 3.0,
         series={name: xy[::step].T for name, xy in pairs.items()},
         names=(x_name, y_name),
         same_scale=same_scale,
@@ -97,7 +97,7 @@ def _paint_points(
         axes.set_aspect("equal", adjustable="datalim")
     label_axes(axes, *names)
     axes.grid()
-    axes.locator_params(nbins=5)
+    axes.locator_params(nbins=4)
     add_legend(axes, list(series))
 
 
@@ -110,7 +110,7 @@ def _paint_spans(axes: "Axes", parts: list[list], dated: bool, axis_name: str) -
         # The outline keeps a span of a single moment visible.
         axes.broken_barh([(start, end - start)], (rows.index(row) - 0.3, 0.6), color=colour(series.index(name)))
     if dated:
-        locator = AutoDateLocator(minticks=3, maxticks=7)
+        locator = AutoDateLocator(minticks=3, maxticks=6)
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
     axes.set_yticks(range(len(rows)), [short(row) for row in rows])
     axes.invert_yaxis()
@@ -125,5 +125,5 @@ def _paint_histogram(axes: "Axes", edges: list[float], counts: list[int], names:
     axes.stairs(counts, edges, fill=True, color=ACCENT)
     label_axes(axes, *names)
     axes.grid(axis="y")
-    axes.locator_params(axis="x", nbins=6)
+    axes.locator_params(axis="x", nbins=5)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
