@@ -18,8 +18,8 @@ def sign_in(chromium, demo):
     """`sign_in(role)` gives a visitor. A script error or a server error fails the test."""
     visitors = []
 
-    def as_role(role):
-        visitors.append(visitor := Visitor(chromium, demo, role))
+    def as_role(role, kind=Visitor):
+        visitors.append(visitor := kind(chromium, demo, role))
         return visitor
 
     yield as_role

@@ -5,8 +5,8 @@ import numpy as np
 from registry.core.writing import csv_bytes
 
 
-def seedlings(rows=400):
-    rng = np.random.default_rng(4)
+def seedlings(seed, rows=400):
+    rng = np.random.default_rng(seed)
     depth, light, soil = rng.uniform(1, 6, rows), rng.uniform(2, 12, rows), rng.choice(["clay", "loam", "sand"], rows)
     sprouted = rng.random(rows) < 1 / (1 + np.exp(0.8 * depth - 0.4 * light))
     columns = {
@@ -31,11 +31,11 @@ def test_a_student_gets_from_a_file_to_a_report_in_few_screens_and_fields(sign_i
     assert len(student.answers) == 15, student.answers
 
 
-def describe_and_upload(student):
+def describe_and_upload(student, seed=4):
     student.presses("Start an experiment").sees("New experiment").ticks("Cases like the training data", "I work alone")
     student.fills({"Title": "Seedlings", "Decision supported": "Which trays to sow again"})
     student.fills({"What one row is": "One seed", "When the prediction is made": "At sowing"}).presses("Create")
-    student.sees("Upload a table").attaches("seedlings.csv", seedlings()).presses("Upload the file")
+    student.sees("Upload a table").attaches("seedlings.csv", seedlings(seed)).presses("Upload the file")
     student.reads("What is each column for?").fills({"Role of sprouted": "Target", "Definition": "A shoot by day ten"})
     student.fills({"Type": "binary", "Positive class": "yes"}).presses("Confirm the roles")
 

@@ -30,8 +30,7 @@ class Visitor:
         self.page.on("response", lambda answer: answer.status >= 500 and self.complaints.append(answer.url))
         self.page.goto(site.url)
         username, password = re.search(rf"{role}: +username (\S+) +password (\S+)", site.log()).groups()
-        self.page.locator("[name=login]").fill(username)
-        self.fills({"Password": password}).presses("Sign in").sees("Experiments")
+        self.fills({"Username or email": username, "Password": password}).presses("Sign in").sees("Experiments")
 
     def starts_counting(self):
         """From the next page on, note each screen that is reached and each field that is answered."""
@@ -100,3 +99,58 @@ _BOX = """part => {
   const {x, y, width, height} = part.getBoundingClientRect();
   return {x, y: y + scrollY, width, height};
 }"""
+
+
+class Typist(Visitor):
+    """A visitor with no mouse, who gets to everything by the Tab key."""
+
+    def presses(self, name, within=None):
+        self._reaches((within or self.page).get_by_role("button", name=name).first).press("Enter")
+        return self
+
+    def follows(self, name):
+        self._reaches(self.page.get_by_role("link", name=name).first).press("Enter")
+        return self
+
+    def fills(self, answers):
+        for label, answer in answers.items():
+            field = self.page.get_by_label(label).first
+            keyboard = self._reaches(field)
+            if field.evaluate("field => field.tagName") == "SELECT":
+                keyboard.press("Home")
+                self._repeats("ArrowDown", field, _IS_CHOSEN, answer)
+            else:
+                keyboard.press("ControlOrMeta+a")
+                keyboard.type(answer)
+        return self
+
+    def ticks(self, *labels):
+        for label in labels:
+            box = self.page.get_by_label(label).first
+            if box.get_attribute("type") == "radio":
+                self._repeats("Tab", box, "box => box.name === document.activeElement.name")
+                self._repeats("ArrowDown", box, _HAS_FOCUS)
+            if not box.is_checked():
+                self._reaches(box).press("Space")
+        return self
+
+    def attaches(self, name, content):
+        with self.page.expect_file_chooser() as chooser:
+            self._reaches(self.page.locator("[type=file]")).press("Space")
+        chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+        return self
+
+    def _reaches(self, target):
+        self._repeats("Tab", target, _HAS_FOCUS)
+        return self.page.keyboard
+
+    def _repeats(self, key, target, condition, argument=None):
+        for _ in range(200):
+            if target.evaluate(condition, argument):
+                return
+            self.page.keyboard.press(key)
+        raise AssertionError(f"{key} never gets to {target}.")
+
+
+_HAS_FOCUS = "part => part === document.activeElement"
+_IS_CHOSEN = "(menu, answer) => [menu.value, menu.selectedOptions[0].label].includes(answer)"

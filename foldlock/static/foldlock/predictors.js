@@ -3,6 +3,7 @@
 function enhanceGrid(form) {
   const boxes = [...form.querySelectorAll('tbody input[type="checkbox"]')];
   const editor = form.querySelector(".batch");
+  const anywhere = form.querySelector("[data-keys-anywhere]");
   let lastClicked = null;
 
   function showCount() {
@@ -11,8 +12,9 @@ function enhanceGrid(form) {
   }
 
   function move(box, step, ticking) {
-    const next = boxes[boxes.indexOf(box) + step];
-    if (ticking && next) box.checked = next.checked = true;
+    const place = boxes.indexOf(box);
+    const next = boxes[place < 0 ? 0 : place + step];
+    if (ticking && next && place >= 0) box.checked = next.checked = true;
     next?.focus();
   }
 
@@ -22,16 +24,28 @@ function enhanceGrid(form) {
   }
 
   function actionFor({ key, target, shiftKey }) {
-    if (key === "ArrowDown") return () => move(target, 1, shiftKey);
-    if (key === "ArrowUp") return () => move(target, -1, shiftKey);
+    const box = target.closest("tr")?.querySelector('[type="checkbox"]');
+    if (key === "ArrowDown") return () => move(box, 1, shiftKey);
+    if (key === "ArrowUp") return () => move(box, -1, shiftKey);
     if (!editor) return null;
-    if (key === "Enter") return () => target.closest("tbody tr")?.querySelector("a").click();
+    if (key === "Enter" && target === box) return () => target.closest("tbody tr")?.querySelector("a").click();
     if (key === "/") return () => document.getElementById("filter").focus();
     return key.toLowerCase() === "e" ? edit : null;
   }
 
-  form.addEventListener("keydown", (event) => {
-    const plain = event.target.type === "checkbox" && !(event.ctrlKey || event.metaKey || event.altKey);
+  function isListening(target) {
+    if (target.matches('[data-grid] table [type="checkbox"]')) return form.contains(target);
+    return anywhere?.checked && !target.matches('input:not([type="checkbox"]), select, textarea');
+  }
+
+  // Single keys get in the way of speech input, so they can be kept to the list (WCAG 2.1.4).
+  if (anywhere) {
+    anywhere.checked = localStorage.keysAnywhere !== "false";
+    anywhere.addEventListener("change", () => (localStorage.keysAnywhere = anywhere.checked));
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const plain = isListening(event.target) && !(event.ctrlKey || event.metaKey || event.altKey);
     const action = plain && actionFor(event);
     if (!action) return;
     event.preventDefault();

@@ -32,22 +32,46 @@ function uploadWithProgress(form) {
 }
 
 // On a phone the menus scroll sideways, and the present page may lie beyond the edge.
-for (const current of document.querySelectorAll("nav [aria-current]")) {
-  const strip = current.closest("ul, nav");
-  strip.scrollLeft = current.offsetLeft - strip.clientWidth / 2;
+for (const current of document.querySelectorAll(".menu [aria-current]")) {
+  const strip = current.closest("ul");
+  strip.scrollLeft = current.offsetLeft + (current.offsetWidth - strip.clientWidth) / 2;
 }
 
 showLocalTimes(document);
 document.addEventListener("htmx:load", (event) => showLocalTimes(event.target));
 
+// A job that ends on the page where it is watched must not cost the reader their place.
+async function refreshInPlace() {
+  const answer = await fetch(location.href, { redirect: "manual" });
+  if (!answer.ok) throw new Error("The page has moved on.");
+  const page = await answer.text();
+  const main = document.getElementById("content");
+  const held = document.activeElement;
+  isLeaving = false;
+  htmx.swap(main, page, { swapStyle: "innerHTML" }, { select: "#content > *" });
+  if (document.activeElement !== document.body) return;
+  const heading = main.querySelector("h1");
+  heading.tabIndex = -1;
+  const twin = [...main.querySelectorAll(held.tagName)].find((each) => each.textContent === held.textContent);
+  (twin ?? heading).focus({ preventScroll: true });
+}
+
 // A poll that has been sent on to another page must stop, or its next answer would start the journey over.
 let isLeaving = false;
 window.addEventListener("pageshow", () => (isLeaving = false));
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => (isLeaving ||= !!detail.xhr.getResponseHeader("HX-Redirect")));
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const next = event.detail.xhr.getResponseHeader("HX-Redirect");
+  isLeaving ||= !!next;
+  if (next !== location.pathname) return;
+  event.preventDefault();
+  refreshInPlace().catch(() => location.assign(next));
+});
 document.addEventListener("htmx:beforeRequest", (event) => isLeaving && event.preventDefault());
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  // A form inherits the address's fragment, which would ride through redirects and keep focus from the error summary.
+  if (location.hash) history.replaceState(history.state, "", location.pathname + location.search);
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) {
     event.preventDefault();
   } else if ("upload" in form.dataset) {
