@@ -74,8 +74,8 @@ def _parameter(parameter: Json) -> Field:
 
 
 def _body(title: str, body: Json, *, is_sent: bool) -> Json:
-    content = body.get("content", {})
-    schema = _resolved(next(iter(content.values()), {}).get("schema", {}))
+    content: dict[str, Json] = body.get("content", {})
+    schema = _resolved(next((each["schema"] for each in content.values()), {}))
     fields = _fields(schema.get("items", schema), "[]." if "items" in schema else "", is_sent=is_sent)
     return {"title": title, "help": body.get("description", ""), "formats": list(content), "fields": list(fields)}
 
@@ -105,7 +105,7 @@ def _type(schema: Json) -> str:
         name = f"list of {_type(_resolved(schema['items']))}"
     else:
         formats = {"binary": "file", "uuid": "UUID", "uri": "URL", "date": "date", "date-time": "date and time"}
-        name = formats.get(schema.get("format", ""), schema.get("type", "any JSON"))
+        name = formats.get(schema.get("format", "")) or schema.get("type", "any JSON")
     return f"{name} or null" if schema.get("nullable") else name
 
 
