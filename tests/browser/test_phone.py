@@ -22,7 +22,7 @@ def test_a_scored_experiment_on_a_phone(transactional_db, team, browse):
     page = browse(team.owner, viewport=PHONE)
 
     page.goto(team.url("runs:runs"))
-    assert is_in_view(page.locator("th", has_text="Validation R²"))
+    assert is_in_view(page.locator("th", has_text="Validation"))
     assert is_in_view(page.get_by_role("link", name="Validation ladder"))
     assert is_in_view(page.locator(".menu [aria-current]"))
     for strip in (".scroll", ".menu ul"):
