@@ -1,7 +1,7 @@
 // Keyboard and range selection for the register's grids. Every page works without them.
 
 function enhanceGrid(form) {
-  const boxes = [...form.querySelectorAll('tbody input[type="checkbox"]')];
+  const boxes = [...form.querySelectorAll('tbody td:first-child input[type="checkbox"]')];
   const editor = form.querySelector(".batch");
   const anywhere = form.querySelector("[data-keys-anywhere]");
   let lastClicked = null;
