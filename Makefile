@@ -10,7 +10,7 @@ demo: .venv/installed
 	.venv/bin/foldlock serve --demo --port $(PORT) --data-dir $(DEMO_DIR)
 
 test: .venv/installed-dev
-	.venv/bin/pytest --numprocesses auto $(ARGS)
+	.venv/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check

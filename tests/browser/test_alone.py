@@ -3,6 +3,7 @@
 import numpy as np
 
 from registry.core.writing import csv_bytes
+from tests.browser.visitor import Typist
 
 
 def seedlings(seed, rows=400):
@@ -19,8 +20,8 @@ def seedlings(seed, rows=400):
     return csv_bytes(list(columns), zip(*(column.tolist() for column in columns.values()), strict=True))
 
 
-def test_a_student_gets_from_a_file_to_a_report_in_few_screens_and_fields(sign_in):
-    student = sign_in("owner").starts_counting()
+def test_a_student_gets_from_a_file_to_a_report_by_keyboard_in_few_screens_and_fields(sign_in):
+    student = sign_in("owner", Typist).starts_counting()
     describe_and_upload(student)
     commit_to_a_plan(student)
     compare_and_test(student)
@@ -29,13 +30,14 @@ def test_a_student_gets_from_a_file_to_a_report_in_few_screens_and_fields(sign_i
     # The limits are 12 screens, of which signing up takes one, and 15 fields about the experiment.
     assert len(student.screens) == 11, student.screens
     assert len(student.answers) == 15, student.answers
+    student.follows("← Evidence").sees("Evidence")
 
 
-def describe_and_upload(student, seed=4):
+def describe_and_upload(student):
     student.presses("Start an experiment").sees("New experiment").ticks("Cases like the training data", "I work alone")
     student.fills({"Title": "Seedlings", "Decision supported": "Which trays to sow again"})
     student.fills({"What one row is": "One seed", "When the prediction is made": "At sowing"}).presses("Create")
-    student.sees("Upload a table").attaches("seedlings.csv", seedlings(seed)).presses("Upload the file")
+    student.sees("Upload a table").attaches("seedlings.csv", seedlings(seed=4)).presses("Upload the file")
     student.reads("What is each column for?").fills({"Role of sprouted": "Target", "Definition": "A shoot by day ten"})
     student.fills({"Type": "binary", "Positive class": "yes"}).presses("Confirm the roles")
 

@@ -3,19 +3,8 @@
 from playwright.sync_api import expect
 
 from registry.runs.actions import start_run
-from tests.browser.test_alone import commit_to_a_plan, compare_and_test, describe_and_upload
-from tests.browser.visitor import Typist
 from tests.stages.plans import ready
 from tests.team import work
-
-
-def test_a_student_gets_from_a_file_to_a_report_by_keyboard(sign_in):
-    student = sign_in("owner", Typist)
-    # Rows of its own, or the server would rightly find that another test's had been used again.
-    describe_and_upload(student, seed=5)
-    commit_to_a_plan(student)
-    compare_and_test(student)
-    student.reads("The final test was scored once").follows("← Evidence").sees("Evidence")
 
 
 def test_an_error_summary_takes_focus_after_skipping_to_the_content(transactional_db, browse):
