@@ -26,7 +26,7 @@ class Pair(NamedTuple):
 def client_against_api(site: Site, path: Path, rows: int) -> dict[str, Pair]:
     """The twins share no member, or each would be searched for the other's rows."""
     own, twin = Walk(site, "scripted-"), Walk(site, "bare-")
-    client = Client(site.url, site.token("scripted-owner"))
+    client = Client(site.url, site.token("scripted-owner"), progress=False)
     experiment = client.experiment(own.experiment.split("/")[1])
     for walk in (own, twin):
         walk.prepare(path, rows)

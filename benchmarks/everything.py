@@ -47,19 +47,22 @@ def whole_path(rows: int, seed: int) -> Measured:
     return measured
 
 
-def crowded(predictors: int, reviews: int, seed: int) -> dict[str, pages.Answer]:
-    """Pages with a long register and a full inbox behind them."""
+def crowded(predictors: int, reviews: int, seed: int) -> dict[str, dict[str, pages.Answer]]:
+    """Pages with a long register behind them: ready to freeze; and then scored, with a full inbox."""
     with Site() as site:
-        walk = Walk(site)
+        walk, owner = Walk(site), pages.browser(site, "owner")
         table = clean_table(Shape(rows=max(SMALL, reviews), measures=predictors, categories=0), seed)
-        finish(walk.analyst, upload(walk.analyst, walk.experiment, write_csv(table, site.folder / "wide.csv")))
-        walk.post("final-test/reserve/", strategy="imported")
-        walk.vouch_for([f"m{place}" for place in range(predictors)])
+        walk.prepare(write_csv(table, site.folder / "wide.csv"), len(table))
+        before = pages.crawl(owner, walk.experiment)
+        walk.freeze()
+        walk.request_release()
+        walk.score()
         for key in range(1, reviews + 1):
             walk.post("decisions/", action="exclude", keys=[key], reason="outside_domain", evidence="Flood")
         walk.settle()
         inbox = pages.time_get(pages.browser(site, "reviewer"), "/inbox/")[1]
-        return pages.crawl(pages.browser(site, "owner"), walk.experiment) | {"/inbox/": inbox}
+        after = pages.crawl(owner, walk.experiment) | {"/inbox/": inbox}
+    return {f"{predictors} predictors": before, f"The same, scored, and {reviews:,} open reviews": after}
 
 
 def _commands(site: Site, path: Path) -> dict[str, float]:
@@ -134,11 +137,7 @@ def main(rows: int, seed: int, predictors: int, reviews: int) -> None:
     click.echo(f"The sample's first findings come {sample_findings():.2f} s after its upload.\n")
     click.echo(_client_table(rows, seed) + "\n")
     behind = {f"{SMALL:,} rows": small.answers, f"{rows:,} rows": large.answers}
-    click.echo(
-        _pages_table(
-            behind | {f"{predictors} predictors, {reviews:,} open reviews": crowded(predictors, reviews, seed)}
-        )
-    )
+    click.echo(_pages_table(behind | crowded(predictors, reviews, seed)))
 
 
 if __name__ == "__main__":

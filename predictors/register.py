@@ -1,7 +1,7 @@
 """The register as it stands, and the forms in which later steps take it."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Hashable, Iterable
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -118,20 +118,35 @@ class Register:
     def checksum(self) -> str:
         return hashing.checksum([[entry.checksum for entry in self.entries], self.described_sets()])
 
+    @cached_property
+    def snapshot(self) -> dict[str, Any]:
+        entries = [self.contents[it.predictor] | {"version": it.number, "checksum": it.checksum} for it in self.entries]
+        return {"entries": entries, "feature_sets": self.described_sets(), "checksum": self.checksum()}
+
+    @cached_property
+    def audit_inputs(self) -> dict[str, Any]:
+        """What the checks use, and nothing else. `register` is None until there is a feature set."""
+        in_sets = [self.column_of(name) for chosen in self.sets for name in chosen.predictors]
+        declared = declarations(list(self.contents.values()), self.columns)
+        return declared | {"feature_columns": list(dict.fromkeys(in_sets))} | ({} if in_sets else {"register": None})
+
+
+def standing_register(experiment: Experiment) -> Register:
+    """A reading that is shared, and so must not be written through. One page may ask for it several times."""
+    # These records are only ever added to. Their times tell apart two that took one ID after a rollback.
+    records = (experiment.predictor_entries, experiment.feature_sets, experiment.table_versions)
+    latest = tuple(each.order_by("id").values_list("id", "created_at").last() for each in records)
+    return _shared(experiment, latest, Marks.of(experiment).labels)
+
+
+@lru_cache(maxsize=8)
+def _shared(experiment: Experiment, *made_from: Hashable) -> Register:
+    return Register(experiment)
+
 
 def snapshot(experiment: Experiment) -> dict[str, Any]:
-    register = Register(experiment)
-    entries = [entry.content() | {"version": entry.number, "checksum": entry.checksum} for entry in register.entries]
-    return {"entries": entries, "feature_sets": register.described_sets(), "checksum": register.checksum()}
-
-
-def checksum(experiment: Experiment) -> str:
-    return Register(experiment).checksum()
+    return standing_register(experiment).snapshot
 
 
 def audit_inputs(experiment: Experiment) -> dict[str, Any]:
-    """What the checks use, and nothing else. `register` is None until there is a feature set."""
-    register = Register(experiment)
-    in_sets = [register.column_of(name) for chosen in register.sets for name in chosen.predictors]
-    declared = declarations(list(register.contents.values()), register.columns)
-    return declared | {"feature_columns": list(dict.fromkeys(in_sets))} | ({} if in_sets else {"register": None})
+    return standing_register(experiment).audit_inputs

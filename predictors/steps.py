@@ -1,13 +1,13 @@
 from django.urls import reverse
 
-from predictors.register import Register
+from predictors.register import Register, standing_register
 from registry.core.phrases import counted
 from registry.experiments.models import Experiment
 from registry.experiments.steps import Blocker, Step
 
 
 def predictors_step(experiment: Experiment) -> Step:
-    register = Register(experiment)
+    register = standing_register(experiment)
     url = reverse("predictors:register", args=[experiment.id])
     return Step(title="Choose the predictors", url=url, summary=_summary(register), blockers=_blockers(register, url))
 

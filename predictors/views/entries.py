@@ -11,7 +11,7 @@ from predictors.forms import EntryForm
 from predictors.grid import TONES
 from predictors.matching import Suggester
 from predictors.models import Entry
-from predictors.register import Register
+from predictors.register import Register, standing_register
 from predictors.views.register import announce
 from predictors.wording import causal_hint, sentence
 from predictors.writing import Saved
@@ -30,12 +30,12 @@ def new(request: PageRequest, experiment: Experiment) -> HttpResponse:
             added = actions.add_predictor(actor=request.user, experiment=experiment, changes=form.revision()["changes"])
             announce(request, Saved([added]))
             return redirect("predictors:new" if "next" in request.POST else "predictors:register", experiment.id)
-    return _page(request, Register(experiment), form, {})
+    return _page(request, standing_register(experiment), form, {})
 
 
 @experiment_page()
 def entry(request: PageRequest, experiment: Experiment, predictor_id: int) -> HttpResponse:
-    register = Register(experiment)
+    register = standing_register(experiment)
     current = register.entry(predictor_id)
     following = next((entry for entry in register.entries if entry.subject_id > predictor_id), None)
     form = EntryForm(request.POST or None, current=current)

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from predictors import actions
 from predictors.forms import FeatureSetForm
 from predictors.models import FeatureSet
-from predictors.register import Register
+from predictors.register import Register, standing_register
 from predictors.wording import advice
 from registry.experiments.models import Experiment
 from registry.experiments.pages import PageRequest, experiment_page, next_step, refusals_shown_on
@@ -16,7 +16,7 @@ from registry.experiments.versions import recent_changes
 
 @experiment_page()
 def feature_sets(request: PageRequest, experiment: Experiment) -> HttpResponse:
-    register = Register(experiment)
+    register = standing_register(experiment)
     if request.may["write"] and register.usable and not register.sets:
         return redirect("predictors:new-feature-set", experiment.id)
     sets = [(chosen, _members(register, chosen)) for chosen in register.sets]
@@ -35,7 +35,7 @@ def _members(register: Register, chosen: FeatureSet) -> list[tuple[str, str]]:
 
 @experiment_page()
 def feature_set(request: PageRequest, experiment: Experiment, name: str = "") -> HttpResponse:
-    register = Register(experiment)
+    register = standing_register(experiment)
     current = register.feature_set(name) if name else FeatureSet(name="" if register.primary else actions.PRIMARY_NAME)
     form = FeatureSetForm(request.POST or None, current=current)
     if name:

@@ -13,7 +13,7 @@ from predictors.grid import TONES
 from predictors.importing import Sheet, read_sheet
 from predictors.importing.spellings import FIELDS, suggest_fields, words
 from predictors.models import Entry
-from predictors.register import Register
+from predictors.register import standing_register
 from predictors.views.register import announce, typed
 from registry.core.errors import InputError
 from registry.core.hashing import checksum
@@ -39,7 +39,7 @@ def upload(request: PageRequest, experiment: Experiment) -> HttpResponse:
 def preview(request: PageRequest, experiment: Experiment, file_id: int) -> HttpResponse:
     # Only its uploader sees a file: it could be a data table, sent here by mistake.
     uploaded = get_object_or_404(experiment.register_files, id=file_id, uploader=request.user)
-    path, register = shelf.path(uploaded.file), Register(experiment)
+    path, register = shelf.path(uploaded.file), standing_register(experiment)
     reading = ReadSettingsForm(
         request.GET if "encoding" in request.GET else {"encoding": "utf-8"}, sheets=sheets_of(path)
     )

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 
 from predictors import actions, exports, grid
 from predictors.forms import BatchForm, StartForm
-from predictors.register import Register
+from predictors.register import Register, standing_register
 from predictors.vocabulary import Status
 from predictors.wording import advice
 from predictors.writing import Saved
@@ -55,7 +55,7 @@ def typed(data: QueryDict, prefix: str) -> dict[str, str]:
 
 @experiment_page()
 def register(request: PageRequest, experiment: Experiment) -> HttpResponse:
-    register = Register(experiment)
+    register = standing_register(experiment)
     form = BatchForm(request.POST or None, families=register.families, revision=register.revision)
     ticked = set(request.POST.getlist("ticked"))
     if form.is_valid():
@@ -87,7 +87,7 @@ def _headings(sort: str) -> list[tuple[str, str, str]]:
 
 @experiment_page(May.WRITE)
 def start(request: PageRequest, experiment: Experiment) -> HttpResponse:
-    register = Register(experiment)
+    register = standing_register(experiment)
     if not register.table:
         messages.info(request, "There is no table to start from yet. Upload one, or enter predictors by hand.")
         return redirect("predictors:register", experiment.id)

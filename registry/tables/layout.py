@@ -1,6 +1,7 @@
 """How sources become one table. A `Setup` stores one of these."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from registry.core.derivation import Derivation
@@ -58,7 +59,7 @@ class Layout:
         stored = asdict(self)
         return stored | {name: list(stored[name]) for name in _PART_LISTS}
 
-    @property
+    @cached_property
     def roles(self) -> Roles:
         return Roles.from_json(self.role_names)
 

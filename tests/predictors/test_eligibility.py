@@ -1,7 +1,7 @@
 import pytest
 
 from predictors import actions
-from predictors.register import Register, audit_inputs, checksum, snapshot
+from predictors.register import Register, audit_inputs, snapshot
 from registry.core.errors import InputError
 from registry.experiments.refusals import Forbidden, Locked
 from registry.experiments.versions import Stale
@@ -125,9 +125,9 @@ def test_the_audit_hears_of_the_register_only_once_there_is_a_set(team):
 def test_prose_changes_the_checksum_but_asks_for_no_new_audit(team):
     team.upload()
     register_predictors(team)
-    before = checksum(team.experiment)
+    before = snapshot(team.experiment)["checksum"]
     change(team, "ndvi", scientific_rationale="Greener swards are taller")
-    assert checksum(team.experiment) != before
+    assert snapshot(team.experiment)["checksum"] != before
     assert not Job.objects.filter(state="queued").exists()
     change(team, "ndvi", maximum=1)
     assert Job.objects.filter(state="queued", name="refresh").exists()
@@ -176,7 +176,7 @@ def test_a_copy_has_the_same_register(team):
     register_predictors(team)
     other = Team.gather()
     actions.copy_register(**other.by(), source=team.experiment)
-    assert checksum(other.experiment) == checksum(team.experiment)
+    assert snapshot(other.experiment)["checksum"] == snapshot(team.experiment)["checksum"]
 
 
 def test_a_renamed_entry_keeps_the_column_that_was_its_namesake(team):

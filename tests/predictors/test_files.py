@@ -6,7 +6,7 @@ import json
 from markdown_it import MarkdownIt
 
 from predictors import actions, exports
-from predictors.register import Register, checksum, snapshot
+from predictors.register import Register, snapshot
 from predictors.vocabulary import HYPOTHESIS_FIELDS
 from tests.stages.predictors import add, register_predictors
 from tests.team import Team, as_file
@@ -34,10 +34,14 @@ def test_an_export_imports_back_unchanged_here_and_elsewhere(team):
         column="007",
     )
     add(team, "-1", quality_gate="not applicable", quality_evidence="none", later_overwritten=False, lag_of_target=True)
-    file, before, other = exports.hypotheses_csv(snapshot(team.experiment)), checksum(team.experiment), Team.gather()
+    file, before, other = (
+        exports.hypotheses_csv(snapshot(team.experiment)),
+        snapshot(team.experiment)["checksum"],
+        Team.gather(),
+    )
     assert send(team, file).json()["saved"] == []
     send(other, file)
-    assert checksum(other.experiment) == checksum(team.experiment) == before
+    assert snapshot(other.experiment)["checksum"] == snapshot(team.experiment)["checksum"] == before
 
 
 def test_the_export_has_the_thirteen_fields_and_runs_no_formula(team):

@@ -1,10 +1,11 @@
 """Small pieces of presentation that every page uses. They are built in, so no template loads them."""
 
+import html
 from datetime import UTC, datetime
 from typing import Any
 
 from django import template
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -64,12 +65,16 @@ def lookup(mapping: Any, key: Any) -> Any:
 def options(groups: list[tuple[str | None, list[dict[str, Any]], int]]) -> str:
     """The inside of a `<select>`, from its widget's `optgroups`."""
 
-    def of_group(name: str | None, choices: list[dict[str, Any]]) -> str:
-        parts = ((choice["value"], " selected" if choice["selected"] else "", choice["label"]) for choice in choices)
-        listed = format_html_join("", '<option value="{}"{}>{}</option>', parts)
-        return format_html('<optgroup label="{}">{}</optgroup>', name, listed) if name else listed
+    # Plain escaping, since a table can offer thousands of columns, and `format_html` is slow.
+    def option(choice: dict[str, Any]) -> str:
+        value, label = (html.escape(str(choice[part])) for part in ("value", "label"))
+        return f'<option value="{value}"{" selected" if choice["selected"] else ""}>{label}</option>'
 
-    return format_html_join("", "{}", ((of_group(name, choices),) for name, choices, _ in groups))
+    def group(name: str | None, choices: list[dict[str, Any]]) -> str:
+        listed = "".join(map(option, choices))
+        return f'<optgroup label="{html.escape(name)}">{listed}</optgroup>' if name else listed
+
+    return mark_safe("".join(group(name, choices) for name, choices, _ in groups))
 
 
 @register.inclusion_tag("partials/nav_link.html", takes_context=True)
