@@ -3,9 +3,10 @@
 import io
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import httpx
 from tqdm import tqdm
@@ -16,6 +17,7 @@ from foldlock.client.errors import FoldlockError, JobError, LockedError
 from foldlock.client.provenance import plain
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 API_ROOT = "/api/v1/"
 #: The seconds waited before each further try.
@@ -23,6 +25,7 @@ PAUSES = (0.5, 2, 5)
 LONGEST_PAUSE = 60
 #: A large table is prepared before its first byte is sent.
 TIMEOUT = httpx.Timeout(600, connect=10)
+PARTS_AT_ONCE = 3
 UNAVAILABLE = (502, 503, 504)
 
 
@@ -76,13 +79,22 @@ class Connection:
             counted = CallbackIOWrapper(lambda _: bar.update(file.tell() - bar.n), file, "read")
             return self.send("POST", path, data=data, files={field: (name, counted)}, **request)
 
-    def download(self, method: str, path: str, sink: IO[bytes], **request: Any) -> httpx.Headers:
+    def download(self, method: str, path: str, sink: IO[bytes], **request: Any) -> None:
         with self._answer(method, path, **request) as answer:
             size = int(answer.headers.get("Content-Length", 0)) or None
             with self._bar("Downloading", total=size, unit="B", unit_scale=True) as bar:
                 for chunk in answer.iter_bytes():
                     bar.update(sink.write(chunk))
-            return answer.headers
+
+    def in_parts(self, path: str, queries: Sequence[Json], read: Callable[[bytes], T]) -> list[T]:
+        """Fetch and read a few parts at a time, so that the server, the network and this process all keep busy."""
+
+        def fetch(query: Json) -> T:
+            with self._answer("GET", path, params=_given(query)) as answer:
+                return read(answer.read())
+
+        with ThreadPoolExecutor(PARTS_AT_ONCE) as pool:
+            return list(self._bar("Downloading", iterable=pool.map(fetch, queries), total=len(queries), unit="part"))
 
     def finish(self, accepted: Json) -> Json:
         """Wait for the job of a 202 answer. Interrupting this leaves the job running on the server."""

@@ -16,12 +16,14 @@ from foldlock.client import provenance
 from foldlock.client.answers import FinalTest, Proposal, Result, Run
 from foldlock.client.connection import Connection, Json
 from foldlock.client.errors import FoldlockError
-from foldlock.client.frames import ID, Predictions, as_file, as_frame, with_ids
+from foldlock.client.frames import ID, Predictions, Rows, as_file, as_frame, in_order_of_id, with_ids
 from foldlock.client.registration import Registration
 from foldlock.client.splits import Splits, predictions_of
 from registry.core.arrays import numbers
 from registry.core.cells import parse_instant
 from registry.core.table import kind_of
+
+PART_ROWS = 200_000
 
 
 class Experiment(Registration):
@@ -29,6 +31,7 @@ class Experiment(Registration):
         super().__init__(api, about)
         #: By table version, the IDs in the order in which `table` gives them.
         self._ids: dict[int, pd.Index] = {}
+        self._is_frozen = False
 
     def table(self, *, version: int | None = None, categories: bool = False, in_time: bool = False) -> pd.DataFrame:
         """The development rows, indexed by ID: those that the frozen plan pins, or else the latest.
@@ -38,7 +41,7 @@ class Experiment(Registration):
         """
         in_use = self._in_use()
         version = version or in_use["table_version"]
-        rows = self._parquet("GET", "table/", params={"version": version})
+        rows = self._rows(version, expected=in_use["rows"])
         if not len(rows):
             raise FoldlockError("There are no development rows: every row is sealed until reserve() gives it a side.")
         self._ids[version] = pd.Index(rows[ID].to_pandas()).rename(None)
@@ -97,7 +100,7 @@ class Experiment(Registration):
             "libraries": provenance.library_versions(),
             "git_commit": provenance.git_commit(),
         }
-        return self._finished_run(self._send_predictions("runs/predictions/", predictions, fields))
+        return self._finished_run(self._send_predictions("runs/predictions/", with_ids(predictions), fields))
 
     def runs(self) -> pd.DataFrame:
         """Every run by number, with its mean score on the primary metric."""
@@ -154,7 +157,8 @@ class Experiment(Registration):
         if predictions is None:
             answer = self.api.post(f"{self.path}final-test/release/", fields, repeatable=True)
         else:
-            answer = self._send_predictions("final-test/release/", predictions, fields, repeatable=True)
+            rows = in_order_of_id(with_ids(predictions))
+            answer = self._send_predictions("final-test/release/", rows, fields, repeatable=True)
         if "job" in answer:
             self.api.finish(answer)
             if not (state := self.final_test())["result"]:
@@ -185,8 +189,23 @@ class Experiment(Registration):
             return unfinished.replace(path)
 
     def _in_use(self) -> Json:
-        self._settle()
-        return self.api.get(f"{self.path}in-use/")
+        """What a frozen plan pins cannot change, so only without one is there a rebuild to wait for."""
+        if not self._is_frozen:
+            self._settle()
+        in_use = self.api.get(f"{self.path}in-use/")
+        self._is_frozen = bool(in_use["plan_version"])
+        return in_use
+
+    def _rows(self, version: int, *, expected: int) -> pa.Table:
+        """The last part takes whatever is left, so another version than the expected one comes whole too."""
+        parts: list[Json] = [
+            {"version": version, "offset": offset, "limit": PART_ROWS} for offset in range(0, expected or 1, PART_ROWS)
+        ]
+        parts[-1]["limit"] = None
+        # A column comes as integers from a part in which all its values are whole.
+        return pa.concat_tables(
+            self.api.in_parts(f"{self.path}table/", parts, _read_parquet), promote_options="permissive"
+        )
 
     def _columns_behind(self, inputs: list[str], feature_set: str | None) -> list[str]:
         """The table's columns among a model's inputs. Any other input is taken to be made from the feature set."""
@@ -198,16 +217,20 @@ class Experiment(Registration):
 
     def _parquet(self, method: str, path: str, **request: Any) -> pa.Table:
         self.api.download(method, self.path + path, content := io.BytesIO(), **request)
-        return pq.read_table(pa.BufferReader(content.getbuffer()))
+        return _read_parquet(content.getbuffer())
 
     def _released(self, scope: str) -> pa.Table:
         return self._parquet("POST", "final-test/release/", json={"scope": scope}, repeatable=True)
 
-    def _send_predictions(self, path: str, predictions: Predictions, fields: Json, **request: Any) -> Json:
-        with as_file(with_ids(predictions), "predictions") as (name, file):
+    def _send_predictions(self, path: str, predictions: Rows, fields: Json, **request: Any) -> Json:
+        with as_file(predictions, "predictions") as (name, file):
             return self.api.upload(self.path + path, "predictions", name, file, fields, **request)
 
     def _finished_run(self, accepted: Json) -> Run:
         self.api.finish(accepted)
         page = f"runs/{accepted['number']}/"
         return Run(self.api.get(self.path + page), url=self.url + page)
+
+
+def _read_parquet(content: bytes | memoryview) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read()

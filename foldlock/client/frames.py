@@ -53,7 +53,6 @@ def as_file(rows: Rows, name: str) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def with_ids(predictions: Predictions) -> Rows:
-    """In order of ID, so that the same predictions always make the same file."""
     if isinstance(predictions, str | os.PathLike):
         return predictions
     if (ids := ids_of(predictions)) is None:
@@ -62,7 +61,12 @@ def with_ids(predictions: Predictions) -> Rows:
             f"or a DataFrame with the columns {ID} and prediction."
         )
     frame = predictions.to_frame("prediction") if isinstance(predictions, pd.Series) else predictions
-    return frame.reset_index(drop=True).assign(**{ID: ids}).sort_values(ID)
+    return frame.reset_index(drop=True).assign(**{ID: ids})
+
+
+def in_order_of_id(rows: Rows) -> Rows:
+    """So that the same predictions always make the same file."""
+    return rows.sort_values(ID) if isinstance(rows, pd.DataFrame) else rows
 
 
 def _as_table(frame: pd.DataFrame) -> pa.Table:

@@ -70,6 +70,7 @@ class InUse(ExperimentEndpoint):
                 "plan_version": plan and plan.number,
                 "table_version": version.number,
                 "fold_registry": registry and registry.number,
+                "rows": version.reconciliation["development"],
                 "columns": version.headers,
                 "target": version.roles.target,
                 "label_time": version.roles.label_time,

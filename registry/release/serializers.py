@@ -20,9 +20,7 @@ class ReleaseRequestSerializer(Serializer):
     """Name a run or a model. With neither, the best confirmatory run is taken."""
 
     reason = serializers.CharField(max_length=LONGEST_PROSE, help_text="Why this workflow was chosen.")
-    run = number_field(
-        required=False,
-    )
+    run = number_field(required=False)
     model = serializers.CharField(required=False, max_length=200, help_text="A built-in candidate's key, or any name.")
     fitted_elsewhere = serializers.BooleanField(
         required=False, help_text="For an outside model with a built-in's name."
@@ -96,6 +94,7 @@ class InUseSerializer(Serializer):
     plan_version = serializers.IntegerField(allow_null=True)
     table_version = serializers.IntegerField()
     fold_registry = serializers.IntegerField(allow_null=True)
+    rows = serializers.IntegerField(help_text="Of development.")
     columns = serializers.ListField(child=serializers.CharField())
     target = serializers.CharField(help_text="The target's column.")
     label_time = serializers.CharField(allow_null=True, help_text="The column that says when each label arrived.")

@@ -20,8 +20,11 @@ OBSERVATION_ID = "observation_id"
 CONTENT_TYPES = {"parquet": "application/vnd.apache.parquet", "csv": "text/csv; charset=utf-8"}
 
 
-def development_rows(version: TableVersion) -> pa.Table:
-    table = rows.development(version.file)
+def development_rows(version: TableVersion, offset: int = 0, limit: int | None = None) -> pa.Table:
+    if offset or limit:
+        table = rows.development_page(version.file, offset=offset, limit=limit or version.reconciliation["development"])
+    else:
+        table = rows.development(version.file)
     # These rows are all included, even those that the file had excluded and a decision reinstated.
     for name, values in (
         (version.roles.excluded, table[EXCLUDED]),
@@ -35,8 +38,8 @@ def write_development(version: TableVersion, format: str, sink: IO[bytes]) -> No
     _write(development_rows(version), format, sink)
 
 
-def development_file(version: TableVersion, format: str) -> FileResponse:
-    return as_response(development_rows(version), format, f"development_v{version.number}")
+def development_file(version: TableVersion, format: str, offset: int = 0, limit: int | None = None) -> FileResponse:
+    return as_response(development_rows(version, offset, limit), format, f"development_v{version.number}")
 
 
 def picked_file(version: TableVersion, keys: np.ndarray, name: str) -> FileResponse:
@@ -57,7 +60,8 @@ def picked_file(version: TableVersion, keys: np.ndarray, name: str) -> FileRespo
 
 def as_response(table: pa.Table, format: str, name: str) -> FileResponse:
     file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115  (the response closes it)
-    _write(table, format, file)
+    # As small as Snappy, and read in half the time. A package keeps Snappy, which every reader has.
+    _write(table, format, file, compression="lz4")
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.{format}", content_type=CONTENT_TYPES[format])
 
@@ -71,9 +75,9 @@ def with_ids(version: TableVersion, table: pa.Table) -> pa.Table:
     return own.add_column(0, OBSERVATION_ID, table[ID])
 
 
-def _write(table: pa.Table, format: str, sink: IO[bytes]) -> None:
+def _write(table: pa.Table, format: str, sink: IO[bytes], compression: str = "snappy") -> None:
     if format == "csv":
         write_csv(table, sink, for_people=True)
     else:
         coded = [field.name for field in table.schema if field.type == pa.string()]
-        pq.write_table(table, sink, use_dictionary=coded)
+        pq.write_table(table, sink, use_dictionary=coded, compression=compression)

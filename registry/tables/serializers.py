@@ -118,9 +118,9 @@ class VersionSerializer(serializers.ModelSerializer[TableVersion]):
 
 class DownloadSerializer(Serializer):
     format = serializers.ChoiceField(list(CONTENT_TYPES), default="parquet")
-    version = number_field(
-        required=False,
-    )
+    version = number_field(required=False)
+    offset = number_field(min_value=0, default=0, help_text="Rows to pass over. Name the version when you fetch parts.")
+    limit = number_field(required=False, help_text="The most rows to send. By default, all.")
 
 
 class RowSerializer(Serializer):

@@ -47,6 +47,17 @@ def test_a_dataframe_comes_back_with_its_ids_and_types(sign_in, background_jobs)
     pd.testing.assert_frame_equal(experiment.table().set_index("observation_id"), sent)
 
 
+def test_a_table_that_comes_in_parts_is_the_same_table(team, sign_in, monkeypatch):
+    ready(team, [row | {"stems": at if at < 60 else at + 0.5} for at, row in enumerate(plots())])
+    freeze(team)
+    decide(team, "exclude", *[row["observation_id"] for row in plots() if row["fold"]][:30], reason="outside_domain")
+    experiment, versions = sign_in(), (None, team.version.number)
+    whole = [experiment.table(version=version) for version in versions]
+    monkeypatch.setattr("foldlock.client.experiment.PART_ROWS", 7)
+    for version, table in zip(versions, whole, strict=True):
+        pd.testing.assert_frame_equal(experiment.table(version=version), table)
+
+
 def test_errors_carry_the_servers_reasons(sign_in, background_jobs):
     experiment = sign_in()
     with pytest.raises(LockedError, match="No plan is frozen") as locked:

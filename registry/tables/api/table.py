@@ -23,7 +23,7 @@ class Table(ExperimentEndpoint):
             version = get_object_or_404(self.experiment.table_versions, number=given["version"])
         else:
             version = versions.require_table(self.experiment)
-        response = exports.development_file(version, given["format"])
+        response = exports.development_file(version, given["format"], given["offset"], given.get("limit"))
         response["Foldlock-Table-Version"] = version.number
         return response
 
