@@ -69,6 +69,14 @@ def test_returning_needs_a_comment_and_puts_it_in_the_authors_inbox(team):
     assert not Proposal.objects.inbox_of(team.reviewer)
 
 
+def test_an_inbox_goes_by_its_readers_own_role_and_lists_a_proposal_once(team):
+    proposal = exclusion(team)
+    inboxes = [list(Proposal.objects.inbox_of(user)) for user in (team.owner, team.reviewer, team.analyst, team.viewer)]
+    assert inboxes == [[proposal], [proposal], [], []]
+    team.reviewer.memberships.update(is_active=False)
+    assert not Proposal.objects.inbox_of(team.reviewer)
+
+
 def test_under_self_review_an_owners_submission_is_approved_on_the_record(team):
     configure(**team.by("owner"), self_review=True)
     assert exclusion(team, who="owner").reviews.get().is_self_review
