@@ -65,7 +65,8 @@ def crowd(users: int, rows: int, seconds: int) -> None:
         embedded = operations_crowd.measure(site, users, table_file(site, rows), table_file(site, 200), seconds)
     with shared_site() as site, Worker(site):
         shared = operations_crowd.measure(site, users, table_file(site, rows), table_file(site, 200), seconds)
-    click.echo(markdown(["Set-up", *operations_crowd.HEADER], [("Embedded", *embedded), ("Shared", *shared)]))
+    figures = [("Embedded", *row) for row in embedded] + [("Shared", *row) for row in shared]
+    click.echo(markdown(["Set-up", *operations_crowd.HEADER], figures))
 
 
 @main.command()

@@ -1,5 +1,6 @@
 """Simulated people in teams of five, each with a browser session, who pause for a second between actions."""
 
+import itertools
 import random
 import re
 import time
@@ -13,9 +14,12 @@ import numpy as np
 
 from benchmarks.site import Site, body, finish, new_experiment, upload
 
-HEADER = ("Requests", "Of which writes", "Errors", "Median, ms", "95%, ms", "Large audits")
+HEADER = ("Meanwhile", "Requests", "Of which writes", "Errors", "Median, ms", "95%, ms", "Large audits")
 ROLES = ("owner", "analyst", "analyst", "reviewer", "viewer")
 PAGES = ("/", "/inbox/", "/{}/", "/{}/task/", "/{}/table/", "/{}/audit/", "/{}/proposals/", "/{}/history/")
+
+#: Its method, status and seconds.
+Answer = tuple[str, int, float]
 
 SIGN_IN = """
 from django.test import Client
@@ -38,8 +42,7 @@ class Person:
     browser: httpx.Client
     experiment: str
     chance: random.Random
-    #: Each answer's method, status and seconds.
-    answers: list[tuple[str, int, float]] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
 
     def request(self, method: str, path: str, **content: object) -> httpx.Response:
         response = self.browser.request(method, path.format(self.experiment), **content)
@@ -72,28 +75,47 @@ class Person:
         if self.request("POST", path, data=fields).status_code == 200:
             raise RuntimeError(f"The form at {path} was not accepted.")
 
-    def spend(self, seconds: float, task: Callable[["Person"], None]) -> None:
-        end = time.monotonic() + seconds
+    def spend(self, seconds: float, task: Callable[["Person"], None]) -> list[Answer]:
+        end, earlier = time.monotonic() + seconds, len(self.answers)
         time.sleep(self.chance.random())
         while time.monotonic() < end:
             (task if self.chance.random() < 0.25 else Person.read)(self)
+        return self.answers[earlier:]
 
 
 TASKS = (Person.edit_task_card, Person.edit_contract, Person.propose, Person.approve, Person.read)
 
 
-def measure(site: Site, users: int, large: Path, small: Path, seconds: float) -> tuple[object, ...]:
+def measure(site: Site, users: int, large: Path, small: Path, seconds: float) -> list[tuple[object, ...]]:
+    """A row for each kind of large work, of which one job is always running and the next is on its way."""
     api, people = site.api("uploader"), _people(site, users, small)
-    accepted, audits = upload(api, new_experiment(api), large), 0
-    with ThreadPoolExecutor(users) as threads:
+    audited = [new_experiment(api) for _ in range(2)]
+    for experiment in audited:
+        finish(api, upload(api, experiment, large))
+    turns = itertools.cycle(audited)
+    work = {
+        "Audits": lambda: api.post(f"{next(turns)}/audit/"),
+        "Uploads and audits": lambda: upload(api, new_experiment(api), large),
+    }
+    return [(name, *_beside(start, api, people, seconds)) for name, start in work.items()]
+
+
+def _beside(
+    start: Callable[[], httpx.Response], api: httpx.Client, people: list[Person], seconds: float
+) -> tuple[object, ...]:
+    accepted, audits = start(), 0
+    with ThreadPoolExecutor(len(people)) as threads:
         busy = [threads.submit(person.spend, seconds, TASKS[place % 5]) for place, person in enumerate(people)]
         while not all(future.done() for future in busy):
-            following = upload(api, new_experiment(api), large)
+            following = start()
+            # As often as a progress bar asks. More would be load that no person causes.
+            while body(api.get(body(accepted)["job"]))["state"] in ("queued", "running"):
+                time.sleep(0.5)
             finish(api, accepted)
             accepted, audits = following, audits + 1
-    for future in busy:
-        future.result()
-    methods, statuses, times = map(np.array, zip(*(a for person in people for a in person.answers), strict=True))
+    finish(api, accepted)
+    answers = [answer for future in busy for answer in future.result()]
+    methods, statuses, times = map(np.array, zip(*answers, strict=True))
     median, slow = np.quantile(times, [0.5, 0.95]) * 1000
     return len(times), np.sum(methods == "POST"), np.sum(statuses >= 400), f"{median:.0f}", f"{slow:.0f}", audits
 
