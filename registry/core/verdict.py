@@ -193,9 +193,9 @@ def _accesses(record: Record) -> Iterator[Point]:
     granted = {scope: counts[f"granted {scope}"] for scope in _ASKED_FOR}
     if record.states or counts["refused"]:
         purposes = ", ".join(f"{_times(count)} for {_ASKED_FOR[scope]}" for scope, count in granted.items() if count)
-        refusals = counted(counts["refused"], "request") if counts["refused"] else "no request"
+        refusals = counted(counts["refused"], "request was", "requests were") if counts["refused"] else "no request was"
         opened = f"was opened {purposes}" if purposes else "has not been opened"
-        yield Point(f"The test {opened}; Foldlock refused {refusals} for it.")
+        yield Point(f"The test {opened}; {refusals} refused.")
     if columns := counts["granted columns"]:
         yield Point(f"Further columns were made visible on sealed rows {_times(columns)}.", True)
     if record.states:

@@ -27,7 +27,7 @@ def test_one_score_under_a_frozen_plan_reads_as_such_with_its_refusals(team):
     score(team)
     verdict = verdict_of(team.experiment)
     assert (verdict.tone, verdict.entry) == ("good", chain.head(team.experiment.id).number)
-    assert "opened once for its score; Foldlock refused 1 request" in verdict.paragraph
+    assert "opened once for its score; 1 request was refused" in verdict.paragraph
     assert caveats(team) == "An owner or analyst uploaded the test labels, and may have kept the file."
     assert verdict_of(team.experiment, plan.entry).headline == "The final test is sealed."
 
