@@ -108,7 +108,7 @@ def _beside(
         busy = [threads.submit(person.spend, seconds, TASKS[place % 5]) for place, person in enumerate(people)]
         while not all(future.done() for future in busy):
             following = start()
-            # As often as a progress bar asks. More would be load that no person causes.
+            # `finish` asks twenty times a second, which is load that no person causes.
             while body(api.get(body(accepted)["job"]))["state"] in ("queued", "running"):
                 time.sleep(0.5)
             finish(api, accepted)
