@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.site import Site, body, finish, new_experiment, upload
+from benchmarks.site import Site, body, ended, finish, new_experiment, upload
 
 HEADER = ("Meanwhile", "Requests", "Of which writes", "Errors", "Median, ms", "95%, ms", "Large audits")
 ROLES = ("owner", "analyst", "analyst", "reviewer", "viewer")
@@ -109,8 +109,7 @@ def _beside(
         while not all(future.done() for future in busy):
             following = start()
             # `finish` asks twenty times a second, which is load that no person causes.
-            while body(api.get(body(accepted)["job"]))["state"] in ("queued", "running"):
-                time.sleep(0.5)
+            ended(api, accepted, pause=0.5)
             finish(api, accepted)
             accepted, audits = following, audits + 1
     finish(api, accepted)

@@ -106,11 +106,13 @@ def upload(api: httpx.Client, experiment: str, path: Path, roles: dict[str, Any]
         return api.post(f"{experiment}/datasets/", files={"file": file}, data=data)
 
 
-def ended(api: httpx.Client, accepted: httpx.Response, seconds: float = 600) -> dict[str, Any]:
+def ended(api: httpx.Client, accepted: httpx.Response, seconds: float = 600, pause: float = 0.05) -> dict[str, Any]:
     """The job of a 202 answer, once it is done or has failed."""
     url = body(accepted)["job"]
     return wait_for(
-        lambda: job if (job := body(api.get(url)))["state"] in ("done", "failed") else None, seconds=seconds
+        lambda: job if (job := body(api.get(url)))["state"] in ("done", "failed") else None,
+        seconds=seconds,
+        pause=pause,
     )
 
 
