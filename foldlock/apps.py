@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 from django.core.signals import got_request_exception
+from django.db.backends.signals import connection_created
 
 
 class FoldlockConfig(AppConfig):
@@ -11,6 +12,7 @@ class FoldlockConfig(AppConfig):
 
         # So that the history page has words for them.
         import foldlock.operations.events  # noqa: F401
-        from foldlock.operations import outages
+        from foldlock.operations import outages, planner
 
         got_request_exception.connect(outages.remember)
+        connection_created.connect(planner.prefer_indexes)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, cast
+from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -41,13 +42,18 @@ class Endpoint(GenericAPIView[Any]):
     def token(self) -> ApiToken | None:
         return cast(ApiToken | None, self.request.auth)
 
+    @property
+    def confined_to(self) -> UUID | None:
+        """The one experiment within which the caller's token works, if it is such a token."""
+        return self.token.experiment_id if self.token else None
+
     def experiments(self) -> ExperimentQuerySet:
         """The experiments that this caller, with this token, can reach."""
         mine = Experiment.objects.visible_to(self.actor)
-        return mine.filter(id=self.token.experiment_id) if self.token and self.token.experiment_id else mine
+        return mine.filter(id=self.confined_to) if self.confined_to else mine
 
     def refuse_scoped_token(self) -> None:
-        if self.token and self.token.experiment_id:
+        if self.confined_to:
             raise Forbidden("This token works within one experiment only.")
 
     def parsed(self, serializer_class: type[Serializer], **options: Any) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from registry.reviews.serializers import CommentSerializer, ProposalSerializer, 
 
 class Inbox(Endpoint):
     def waiting(self) -> ProposalQuerySet:
-        return Proposal.objects.inbox_of(self.actor).filter(experiment__in=self.experiments().values("id"))
+        waiting = Proposal.objects.inbox_of(self.actor)
+        return waiting.filter(experiment=self.confined_to) if self.confined_to else waiting
 
     @extend_schema(responses=ProposalSummarySerializer(many=True))
     def get(self, request: Request) -> Response:

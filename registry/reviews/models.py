@@ -28,16 +28,17 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
 
     def inbox_of(self, user: User) -> "ProposalQuerySet":
         """What this person can review now, and what was returned to them, across their experiments."""
-        mine = user.memberships.filter(is_active=True)
         wrote = models.Exists(Proposal.editors.through.objects.filter(proposal=models.OuterRef("id"), user=user))
         to_review = models.Q(
-            ~wrote | models.Q(experiment__in=mine.filter(experiment__self_review=True).values("experiment")),
+            ~wrote | models.Q(experiment__self_review=True),
             state=State.PENDING,
-            experiment__in=mine.filter(role__in=roles_that(May.REVIEW)).values("experiment"),
+            experiment__memberships__role__in=roles_that(May.REVIEW),
         )
         to_revise = models.Q(state=State.RETURNED, author=user)
-        # Outside the "or", the first condition lets the database start from this person's few experiments.
-        return self.filter(experiment__in=mine.values("experiment")).open().filter(to_review | to_revise)
+        # Within one `filter`, every condition on a membership is about the same one: this person's.
+        return self.open().filter(
+            to_review | to_revise, experiment__memberships__user=user, experiment__memberships__is_active=True
+        )
 
 
 class Proposal(models.Model):

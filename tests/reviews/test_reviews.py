@@ -5,11 +5,12 @@ from django.urls import reverse
 from registry.core.errors import InputError
 from registry.experiments.actions import configure
 from registry.experiments.refusals import Blocked, Forbidden
+from registry.experiments.tokens import issue_token
 from registry.experiments.versions import Stale
 from registry.reviews import actions
 from registry.reviews.models import Proposal
 from tests.stages.tables import propose
-from tests.team import plots, work
+from tests.team import Team, plots, work
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +76,16 @@ def test_an_inbox_goes_by_its_readers_own_role_and_lists_a_proposal_once(team):
     assert inboxes == [[proposal], [proposal], [], []]
     team.reviewer.memberships.update(is_active=False)
     assert not Proposal.objects.inbox_of(team.reviewer)
+
+
+def test_a_token_for_one_experiment_sees_and_reviews_only_its_part_of_the_inbox(team):
+    waiting, api = exclusion(team), team.api("reviewer")
+    batch = {"outcome": "approved", "proposals": [{"id": waiting.id, "checksum": waiting.checksum}]}
+    for experiment, count in [(Team.gather(title="Another").experiment, 0), (team.experiment, 1)]:
+        _, secret = issue_token(user=team.reviewer, name="notebook", experiment=experiment)
+        api.credentials(HTTP_AUTHORIZATION=f"Bearer {secret}")
+        assert len(api.get(reverse("api:reviews:inbox")).json()["results"]) == count
+        assert api.post(reverse("api:reviews:inbox"), batch).json()["reviewed"] == count
 
 
 def test_under_self_review_an_owners_submission_is_approved_on_the_record(team):
