@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.cache import cache
+from django.core.cache import caches
 
 from audit.checks import profile_column
 from registry.core.claims import Task
@@ -20,7 +20,7 @@ def profile(version: TableVersion, column: str) -> dict[str, Any] | None:
         return None
     declared = version.experiment.contract().type
     key = f"profile:{checksum([version.file, version.roles.target, column, declared])}"
-    return cache.get_or_set(key, lambda: _measure(version, column, declared), REMEMBERED_FOR)
+    return caches["results"].get_or_set(key, lambda: _measure(version, column, declared), REMEMBERED_FOR)
 
 
 def _measure(version: TableVersion, column: str, declared: str) -> dict[str, Any]:

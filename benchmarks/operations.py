@@ -10,9 +10,10 @@ from pathlib import Path
 
 import click
 import httpx
+import psutil
 
 from benchmarks import operations_crowd
-from benchmarks.servers import PostgreSQL, Redis
+from benchmarks.servers import PostgreSQL, Redis, wait_for
 from benchmarks.site import Site, Worker, body, finish, new_experiment, upload
 from benchmarks.tables import clean_table, thirty_columns, write_csv
 from benchmarks.timing import markdown
@@ -108,19 +109,30 @@ def _audits_per_minute(count: int, audits: int, rows: int) -> float:
 @main.command("upload")
 @click.option("--mib", default=2048)
 def large_upload(mib: int) -> None:
-    """How much the web process grows while it takes a large file. No worker runs, so nothing is audited."""
+    """How much the web processes grow while it takes a large file. No worker runs, so nothing is audited."""
     with Site(FOLDLOCK_AUDIT_SLOTS="0") as site, ThreadPoolExecutor() as thread:
         api, small = site.api("owner"), table_file(site, 2_000)
         body(upload(api, new_experiment(api), small))
         large = _repeated(small, mib * 2**20)
-        before = peak = site.process.memory_info().rss
+        processes = _at_rest(site)
+        before = peak = _memory(processes)
         sending = thread.submit(upload, api, new_experiment(api), large)
         while not sending.done():
-            peak = max(peak, site.process.memory_info().rss)
+            peak = max(peak, _memory(processes))
             time.sleep(0.01)
         body(sending.result())
         figures = [f"{size / 2**20:,.0f}" for size in (large.stat().st_size, before, peak - before)]
-    click.echo(markdown(["Upload, MiB", "Web process before, MiB", "Growth, MiB"], [figures]))
+    click.echo(markdown(["Upload, MiB", "Web processes before, MiB", "Growth, MiB"], [figures]))
+
+
+def _at_rest(site: Site) -> list[psutil.Process]:
+    """The web processes, once they have loaded all that they load at the start."""
+    wait_for(lambda: all(process.cpu_percent(interval=0.5) < 10 for process in site.web_processes()))
+    return site.web_processes()
+
+
+def _memory(processes: list[psutil.Process]) -> int:
+    return sum(process.memory_info().rss for process in processes)
 
 
 def _repeated(table: Path, size: int) -> Path:

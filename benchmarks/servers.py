@@ -76,6 +76,15 @@ class Server:
     def kill(self) -> None:
         self.stop(signal.SIGKILL)
 
+    def children(self, argument: str) -> list[psutil.Process]:
+        """Those that were started with this argument."""
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                if argument in child.cmdline():
+                    found.append(child)
+        return found
+
     def log(self) -> str:
         return (self.folder / "log").read_text()
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from benchmarks.servers import Server, wait_for
 
@@ -51,6 +52,9 @@ class Site(Server):
             return httpx.get(f"{self.url}/healthz", trust_env=False).is_success
         except httpx.TransportError:
             return False
+
+    def web_processes(self) -> list[psutil.Process]:
+        return [self.process, *self.children("--multiprocessing-fork")]
 
     def run(self, *arguments: object, status: int = 0) -> str:
         """Run a `foldlock` command on this installation, and return what it printed."""

@@ -29,7 +29,7 @@ class Field(NamedTuple):
 
 @login_not_required
 def reference(request: HttpRequest) -> HttpResponse:
-    tags, tag = _by_tag(), request.GET.get("tag", "")
+    tags, tag = operations_by_tag(), request.GET.get("tag", "")
     if tag in tags:
         return render(request, "api/reference.html", {"tags": tags, "tag": tag, "operations": _written(tag)})
     problem = list(_fields(_schema()["components"]["schemas"]["Problem"]))
@@ -42,7 +42,7 @@ def _schema() -> Json:
 
 
 @cache
-def _by_tag() -> dict[str, list[Json]]:
+def operations_by_tag() -> dict[str, list[Json]]:
     tags: dict[str, list[Json]] = {}
     for path, methods in _schema()["paths"].items():
         for method, operation in methods.items():
@@ -53,7 +53,7 @@ def _by_tag() -> dict[str, list[Json]]:
 @cache
 def _written(tag: str) -> str:
     """The same for every reader, so it is rendered once."""
-    operations = [operation | {"parts": list(_parts(operation))} for operation in _by_tag()[tag]]
+    operations = [operation | {"parts": list(_parts(operation))} for operation in operations_by_tag()[tag]]
     return render_to_string("api/operations.html", {"operations": operations})
 
 

@@ -3,7 +3,7 @@ import shutil
 import threading
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
@@ -19,7 +19,8 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 def team(db):
     from tests.team import Team
 
-    cache.clear()
+    for cache in caches.all():
+        cache.clear()
     return Team.gather()
 
 

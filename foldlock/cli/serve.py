@@ -2,12 +2,13 @@
 
 import os
 import socket
+import threading
 from contextlib import nullcontext
 
 import click
 
 from foldlock.cli import site
-from foldlock.operations import home
+from foldlock.operations import home, siblings
 from registry.core.errors import InputError
 
 
@@ -29,16 +30,32 @@ def command(port: int, host: str, demo: bool) -> None:
     from django.conf import settings
 
     from foldlock.operations.serving import create_server
+    from foldlock.operations.warming import warm_up
     from foldlock.operations.working import working
 
     greeting = _greeting(settings.SITE_URL, demo)
     site.exit_on_sigterm()
     with nullcontext() if settings.REDIS_URL else working(settings.JOB_SLOTS):
         server = create_server(listener)
+        threading.Thread(target=warm_up, daemon=True).start()
         click.echo(
             "\n".join([f"Foldlock is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}", *greeting])
         )
-        server.run()
+        with siblings.running(settings.WEB_PROCESSES - 1, _serve_as_sibling, listener):
+            server.run()
+
+
+def _serve_as_sibling(listener: socket.socket) -> None:
+    """The first process is answering already, so this one takes no request until it is warm."""
+    site.load_django()
+
+    from foldlock.operations.serving import create_server
+    from foldlock.operations.warming import warm_up
+
+    server = create_server(listener)
+    warm_up()
+    site.exit_on_sigterm()
+    server.run()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -28,8 +28,8 @@ data_dir_option = click.option(
 )
 
 
-def set_up(*, migrate: bool = True) -> None:
-    """Load Django. Models can be imported only after this."""
+def load_django() -> None:
+    """Models can be imported only after this."""
     import django
     from django.apps import apps
     from django.conf import settings
@@ -39,6 +39,10 @@ def set_up(*, migrate: bool = True) -> None:
         django.setup()
         # Libraries spool uploads and downloads to temporary files. Those hold sealed rows, and /tmp may be memory.
         tempfile.tempdir = os.environ["TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
+
+
+def set_up(*, migrate: bool = True) -> None:
+    load_django()
 
     from foldlock.operations import database
 

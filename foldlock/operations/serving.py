@@ -1,10 +1,8 @@
 """The web server."""
 
-import gc
 import shutil
 import socket
 import tempfile
-import threading
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +15,6 @@ from waitress.utilities import RequestEntityTooLarge
 
 from foldlock.operations.outages import DISK_FULL
 from foldlock.wsgi import application
-from registry.core import charts
 from registry.core.errors import InputError
 from registry.experiments import problems
 from registry.jobs.registry import definitions
@@ -47,15 +44,7 @@ def create_server(listener: socket.socket) -> Any:
         clear_untrusted_proxy_headers=False,
     )
     server.channel_class = Channel
-    threading.Thread(target=_load_charts, daemon=True).start()
     return server
-
-
-def _load_charts() -> None:
-    """The first chart takes a second, which no page should have to wait for."""
-    charts.histogram("Warming up", [0, 1], [1]).drawing()
-    # All that is loaded by now is here to stay. A full collection that looked through it would stall a page.
-    gc.freeze()
 
 
 class Refusal:

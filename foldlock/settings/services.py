@@ -43,11 +43,17 @@ DATABASES = {
 _redis_timeouts = {"socket_connect_timeout": 2, "socket_timeout": 5}
 
 if REDIS_URL:
-    _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
-    CACHES = {"default": {**_cache, "KEY_PREFIX": "foldlock", "OPTIONS": _redis_timeouts}}
+    _redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    _counters = {**_redis, "KEY_PREFIX": "foldlock", "OPTIONS": _redis_timeouts}
 else:
-    _cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
-    CACHES = {"default": {**_cache, "OPTIONS": {"MAX_ENTRIES": 100_000}}}
+    _counters = {"BACKEND": "foldlock.operations.counters.FirstProcessCache"}
+
+CACHES = {
+    # allauth counts sign-ins in the default cache, which every process must therefore share.
+    "default": _counters,
+    # What can be worked out again stays in each process, so that no page or job depends on Redis.
+    "results": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}},
+}
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 # A message that cannot be sent at once is given up: workers also look for waiting jobs by themselves.
@@ -81,6 +87,7 @@ else:
 
 STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 
+WEB_PROCESSES = env.int("FOLDLOCK_WEB_PROCESSES", 3 if REDIS_URL else 2)
 WEB_THREADS = env.int("FOLDLOCK_WEB_THREADS", 8)
 # By default a file that the reader would refuse is turned away at the door. The rest of its form needs a little room.
 MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", Limits().max_bytes // 2**20 + 1) * 2**20

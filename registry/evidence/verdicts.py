@@ -1,6 +1,6 @@
 """An experiment's verdict. Entries never change, so the totals so far are kept and only newer entries are read."""
 
-from django.core.cache import cache
+from django.core.cache import caches
 
 from registry.core.verdict import Record, Verdict
 from registry.experiments.models import Experiment
@@ -14,7 +14,8 @@ def verdict_of(experiment: Experiment, entry: int | None = None) -> Verdict:
 def record_of(experiment: Experiment, entry: int | None = None) -> Record:
     """The totals as of this entry, or else the latest."""
     ledger = entries(experiment.id).filter(number__lte=entry) if entry else entries(experiment.id)
-    record: Record | None = cache.get(key := f"verdict:{experiment.id}")
+    cache, key = caches["results"], f"verdict:{experiment.id}"
+    record: Record | None = cache.get(key)
     # After a restore from backup, the kept totals may belong to a history that is no longer this one.
     if not (record and ledger.filter(number=record.entry, hash=record.hash).exists()):
         record = Record()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from django.core.cache import cache
+from django.core.cache import caches
 
 from registry.core import splitting
 from registry.core.arrays import blank_out, flags, numbers
@@ -45,7 +45,7 @@ def why_outdated(registry: FoldRegistry, version: TableVersion) -> str:
     if registry.table_version_id == version.id:
         return ""
     key = f"folds-outdated:{registry.file}:{version.file}"
-    return str(cache.get_or_set(key, lambda: _why_outdated(registry, version), REMEMBERED_FOR))
+    return str(caches["results"].get_or_set(key, lambda: _why_outdated(registry, version), REMEMBERED_FOR))
 
 
 def audit_overlay(registry: FoldRegistry, table: pa.Table) -> Overlay:

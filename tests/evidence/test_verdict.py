@@ -1,7 +1,7 @@
 """A team scores its test, dislikes the result and tries again. No route may look like a first attempt."""
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 
 from registry.core.verdict import Record
 from registry.evidence.copying import copy_experiment
@@ -95,7 +95,7 @@ def test_a_test_spent_without_a_score_gives_no_result():
 def test_totals_kept_from_another_history_are_dropped(team):
     lost = record_of(team.experiment)
     lost.add(lost.entry, "the hash of an entry that a restore lost", "final-test.promised", {"round": 1})
-    cache.set(f"verdict:{team.experiment.id}", lost)
+    caches["results"].set(f"verdict:{team.experiment.id}", lost)
     chain.append(team.experiment.id, "installation.restored")
     assert verdict_of(team.experiment).headline == "No final test has been reserved yet."
     assert "restored from a backup" in caveats(team)

@@ -29,6 +29,12 @@ def tell(processes, number):
             process.send_signal(number)
 
 
+def has_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 class Installation:
     def __init__(self, site, running, redis=None):
         self.site, self.running, self.redis = site, running, redis
@@ -64,9 +70,9 @@ class Installation:
         return body(self.api.get(body(accepted)["job"]))
 
     def caught_in_the_act(self, accepted, server, name):
-        """Freeze the server's children part of the way through the named job, and return them."""
+        """Freeze the server's job processes part of the way through the named job, and return them."""
         while True:
-            children = server.process.children()
+            children = server.children("registry.jobs.child")
             tell(children, signal.SIGSTOP)
             job = self.job(accepted)
             assert job["state"] in ("queued", "running"), f"The job ended before it could be caught: {job}"

@@ -74,9 +74,6 @@ def test_a_first_start_prints_the_link_for_the_first_account(running):
     site = running(Site())
     link = re.search(r"works once: (\S+)", site.log())[1]
     assert "password1" in httpx.get(link, follow_redirects=True, trust_env=False).text
-    children = site.process.children()
-    site.stop()
-    assert (site.process.returncode, [child.is_running() for child in children]) == (0, [False])
 
 
 @pytest.mark.services

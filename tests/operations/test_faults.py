@@ -2,16 +2,14 @@
 
 import signal
 import socket
-from contextlib import suppress
 
-import psutil
 import pytest
 from celery import Celery
 
 from benchmarks.servers import wait_for
 from benchmarks.site import Site, body
 from registry.jobs.actions import WAKE
-from tests.operations.installations import Installation, tell
+from tests.operations.installations import Installation, has_gone, tell
 
 pytestmark = pytest.mark.services
 
@@ -22,12 +20,6 @@ AUDITED = "audit.finished"
 def kill(server, children):
     tell(children, signal.SIGKILL)
     server.kill()
-
-
-def has_gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_another_worker_finishes_the_audit_of_one_that_was_killed(shared):
@@ -90,6 +82,7 @@ def test_work_goes_on_when_redis_stops_and_comes_back_empty(shared):
     shared.redis.kill()
     assert shared.api.get(f"{shared.site.url}/readyz").json()["cache"] is False
     shared.finish(shared.upload(seed=2))
+    assert shared.get("verdict/")["headline"] == "No final test has been reserved yet."
     shared.redis.start()
     shared.finish(shared.upload(seed=3))
     assert wait_for(lambda: shared.redis.client().llen("audits") == 0), worker.log()
