@@ -19,6 +19,8 @@ from benchmarks.tables import clean_table, thirty_columns, write_csv
 from benchmarks.timing import markdown
 
 LISTS = ("/", "/inbox/", "/api/v1/experiments/", "/api/v1/inbox/")
+#: Lists nothing, so its ratio shows how far two servers differ by chance.
+CONTROL = "/api/v1/account/"
 
 #: Experiments with a proposal waiting in each. The first hundred are the reader's.
 FILL = """
@@ -152,9 +154,8 @@ def lists(experiments: int) -> None:
     for name, start in (("Embedded", Site), ("Shared", shared_site)):
         with start() as few, start() as many:
             readers = [_reader(few, 100), _reader(many, experiments)]
-            for path in LISTS:
-                turns = [[_milliseconds(reader, path) for reader in readers] for _ in range(50)]
-                less, more = map(statistics.median, zip(*turns, strict=True))
+            for path in (*LISTS, CONTROL):
+                less, more = _median_milliseconds(readers, path)
                 figures.append((name, f"`{path}`", f"{less:.1f}", f"{more:.1f}", f"{more / less:.2f}×"))
     click.echo(markdown(["Set-up", "Page", "100, ms", f"{experiments:,}, ms", "Ratio"], figures))
 
@@ -168,8 +169,12 @@ def _reader(site: Site, experiments: int) -> httpx.Client:
     return browser
 
 
-def _milliseconds(browser: httpx.Client, path: str) -> float:
-    return browser.get(path).raise_for_status().elapsed.total_seconds() * 1000
+def _median_milliseconds(readers: list[httpx.Client], path: str) -> list[float]:
+    """They take turns, and turns to go first."""
+    times: dict[httpx.Client, list[float]] = {reader: [] for reader in readers}
+    for reader in (readers + readers[::-1]) * 100:
+        times[reader].append(reader.get(path).raise_for_status().elapsed.total_seconds() * 1000)
+    return [statistics.median(each) for each in times.values()]
 
 
 if __name__ == "__main__":

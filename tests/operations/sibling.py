@@ -12,7 +12,7 @@ def send_and_count(listener):
     site.load_django()
     app.send_task("from a sibling", queue="relayed")
     try:
-        cache.incr("never set")
+        cache.incr("absent")
     except ValueError:
         cache.set("heard", cache.get_or_set("count", 41) + 1)
     time.sleep(60)
