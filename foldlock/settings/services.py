@@ -76,8 +76,15 @@ JOB_MEMORY_MIB = env.int("FOLDLOCK_JOB_MEMORY_MIB", psutil.virtual_memory().tota
 JOB_TIME_FACTOR = env.float("FOLDLOCK_JOB_TIME_FACTOR", 1)
 
 if _bucket := env.str("FOLDLOCK_S3_BUCKET", ""):
-    # Left at its default, max_memory_size keeps the whole of every opened file in memory.
-    _s3 = {"bucket_name": _bucket, "max_memory_size": 8 * 2**20}
+    from botocore.config import Config
+
+    _s3 = {
+        "bucket_name": _bucket,
+        # Left at its default, this keeps the whole of every opened file in memory.
+        "max_memory_size": 8 * 2**20,
+        # By default a store that is away holds a request for five tries of a minute each.
+        "client_config": Config(connect_timeout=5, retries={"mode": "standard"}),
+    }
     _files = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3}
 else:
     _files = {

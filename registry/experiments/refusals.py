@@ -34,6 +34,12 @@ class Locked(Refused):
     status = 423
 
 
+class Unavailable(Refused):
+    """A service that it needs is away."""
+
+    status = 503
+
+
 def enforce(refusal: Refused | None) -> None:
     """Raise what a `why_not…` policy answered. Pages ask the same policy whether to show the button."""
     if refusal:

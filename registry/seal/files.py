@@ -1,5 +1,6 @@
 """Files named by their checksum. They have no URL, and are written before any record names them."""
 
+import logging
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -18,6 +19,9 @@ from django.db import models
 
 from registry.core.durable import replacing
 from registry.core.hashing import file_checksum
+from registry.experiments.refusals import Unavailable
+
+log = logging.getLogger(__name__)
 
 
 class DamagedFileError(Exception):
@@ -77,7 +81,7 @@ class Store:
         """Take over a finished file, and return its checksum."""
         checksum = checksum_of(path)
         if not self._is_local():
-            with path.open("rb") as file:
+            with _reaching_s3(), path.open("rb") as file:
                 storages["default"].save(self._name(checksum), File(file))
         _move_whole(path, self._local_path(checksum))
         return checksum
@@ -96,7 +100,8 @@ class Store:
         """Where the file can be read on this machine."""
         path = self._local_path(checksum)
         if not self._is_local() and not path.exists():
-            self._fetch(checksum)
+            with _reaching_s3():
+                self._fetch(checksum)
         if not path.exists() or (verify and checksum_of(path) != checksum):
             if not self._is_local():
                 path.unlink(missing_ok=True)
@@ -132,6 +137,19 @@ class Store:
 
 #: Files that hold no cell of a sealed row: keys, folds, predictions, packages.
 shelf = Store("open")
+
+
+@contextmanager
+def _reaching_s3() -> Iterator[None]:
+    # An extra, which only an installation with a bucket has.
+    from boto3.exceptions import Boto3Error
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        log.exception("The file store could not be used")
+        raise Unavailable("The file store is not answering, or refuses this server. Try again in a minute.") from error
 
 
 def _move_whole(source: Path, destination: Path) -> None:

@@ -6,8 +6,8 @@ import socket
 import pytest
 from celery import Celery
 
-from benchmarks.servers import wait_for
-from benchmarks.site import Site, body
+from benchmarks.servers import S3, Redis, wait_for
+from benchmarks.site import Site, Worker, body
 from registry.jobs.actions import WAKE
 from tests.operations.installations import Installation, has_gone, tell
 
@@ -127,6 +127,20 @@ def test_a_corrupt_file_is_never_used(shared):
     stored.write_bytes(whole)
     body(shared.api.post(f"{body(accepted)['job']}retry/"))
     assert (shared.finish(accepted)["state"], shared.is_sound()) == ("done", True)
+
+
+@pytest.mark.tools
+def test_while_the_file_store_is_away_uploads_and_jobs_say_so(running, postgresql, tmp_path):
+    s3 = running(S3())
+    site = running(Site(DATABASE_URL=postgresql.new_database(), REDIS_URL=running(Redis()).url, **s3.new_bucket()))
+    installation = Installation(site, running)
+    accepted = installation.upload()
+    s3.kill()
+    refused = installation.upload(seed=1)
+    assert (refused.status_code, "file store" in refused.json()["detail"]) == (503, True)
+    assert len(installation.get("datasets/")["results"]) == 1
+    running(Worker(site, FOLDLOCK_DATA_DIR=str(tmp_path), FOLDLOCK_KEYS_DIR=str(site.data / "keys")))
+    assert "file store" in installation.ended(accepted)["error"]
 
 
 def test_an_upload_cut_off_and_sent_again_makes_one_source(embedded):
