@@ -8,12 +8,14 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from redis import RedisError
+from requests import RequestException
 
 from registry.experiments.problems import problem
 from registry.jobs.running import disk_is_full
 
 DISK_FULL = "The server's disk is full, so this was not saved. Send it again when space has been freed."
 AWAY = "A service that Foldlock needs is not answering. Try again in a minute."
+PROVIDER_AWAY = "Your organisation's sign-in is not answering. Try again in a minute, or sign in with a password."
 
 
 def remember(sender: Any, request: HttpRequest | None = None, **signal: Any) -> None:
@@ -40,4 +42,7 @@ def _outage(error: BaseException | None) -> tuple[int, str] | None:
         return 507, DISK_FULL
     if isinstance(error, OperationalError | InterfaceError | RedisError):
         return 503, AWAY
+    # allauth is the only user of that library.
+    if isinstance(error, RequestException):
+        return 503, PROVIDER_AWAY
     return None

@@ -1,15 +1,17 @@
 """Who may open an account: an invited person, or the first person on a new installation."""
 
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from registry.core.errors import InputError
 from registry.experiments import members
-from registry.experiments.models import Membership, User
+from registry.experiments.models import User
 
 #: Session key for the secret of the link that brought a visitor here.
 PASS = "sign_up_pass"
@@ -27,9 +29,16 @@ class AccountAdapter(DefaultAccountAdapter):
             members.accept_invitation(actor=user, secret=secret)
         return user
 
-    def get_signup_redirect_url(self, request: HttpRequest) -> str:
-        joined = Membership.objects.filter(user_id=str(request.user.pk)).first()
-        return joined.experiment.get_absolute_url() if joined else reverse("experiments:new")
+    def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
+        # A newcomer may have set out from the invitation's page, which has nothing more to offer them.
+        if details["signup"]:
+            details["redirect_url"] = _first_page(user)
+        return super().post_login(request, user, **details)
+
+
+def _first_page(user: User) -> str:
+    joined = user.memberships.first()
+    return joined.experiment.get_absolute_url() if joined else reverse("experiments:new")
 
 
 def create_user(*, username: str, password: str | None = None, email: str = "") -> User:

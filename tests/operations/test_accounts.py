@@ -1,3 +1,4 @@
+import html
 import re
 import sys
 
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 from django.core.cache import cache
 from rest_framework.test import APIClient
 
+from benchmarks.operations_crowd import signed_in
 from benchmarks.servers import Server
 from benchmarks.site import Site, body, new_experiment
 from foldlock.cli import main
@@ -76,24 +78,34 @@ class Provider(Server):
 
 
 @pytest.fixture
-def start_site(running):
-    provider = f"http://127.0.0.1:{running(Provider()).port}"
+def provider(running):
+    return running(Provider())
+
+
+@pytest.fixture
+def start_site(running, provider):
     client = {"FOLDLOCK_OIDC_CLIENT_ID": "foldlock", "FOLDLOCK_OIDC_CLIENT_SECRET": "test"}
-    return lambda **more: running(Site(FOLDLOCK_OIDC_URL=provider, **client, **more))
+    return lambda **more: running(Site(FOLDLOCK_OIDC_URL=f"http://127.0.0.1:{provider.port}", **client, **more))
 
 
 def submit(browser, page, **fields):
     return browser.post(page.url, data={"csrfmiddlewaretoken": browser.cookies["csrftoken"], **fields})
 
 
-def through_provider(site, subject, start="/accounts/login/"):
-    """A new browser, and the page at which it arrives."""
-    browser = httpx.Client(base_url=site.url, follow_redirects=True, trust_env=False)
-    browser.get(start)
-    sign_in = browser.get("/accounts/login/")
-    link = re.search(r'"(/accounts/oidc/sso/login/[^"]*)"', sign_in.text)[1]
-    provider = submit(browser, browser.get(link))
-    assert f"127.0.0.1:{provider.url.port}" in sign_in.headers["Content-Security-Policy"]
+def new_browser(site):
+    return httpx.Client(base_url=site.url, follow_redirects=True, trust_env=False)
+
+
+def press_the_providers_button(browser, page):
+    action, form = re.search(r'action="(/accounts/oidc/sso/login/[^"]*)"(.*?)</form>', page.text, re.S).groups()
+    return browser.post(html.unescape(action), data=dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)))
+
+
+def through_provider(site, subject, start="/", browser=None):
+    """The browser, which is a new one unless given, and the page at which it arrives."""
+    browser = browser or new_browser(site)
+    provider = press_the_providers_button(browser, page := browser.get(start))
+    assert f"127.0.0.1:{provider.url.port}" in page.headers["Content-Security-Policy"]
     return browser, browser.post(provider.url, data={"sub": subject})
 
 
@@ -101,8 +113,8 @@ def through_provider(site, subject, start="/accounts/login/"):
 def test_someone_known_to_the_provider_signs_up_once_and_then_signs_in(start_site):
     site = start_site(FOLDLOCK_OIDC_SIGN_UP="on")
     submit(*through_provider(site, "analyst@example.org"), username="analyst")
-    browser, _ = through_provider(site, "analyst@example.org")
-    assert body(browser.get("/api/v1/account/"))["username"] == "analyst"
+    _, page = through_provider(site, "analyst@example.org", "/account/")
+    assert "You are analyst" in page.text
 
 
 @pytest.mark.services
@@ -110,9 +122,39 @@ def test_by_default_the_provider_opens_one_account_for_each_invitation(start_sit
     site = start_site()
     api = site.api("owner")
     link = body(api.post(f"{new_experiment(api)}/invitations/", json={"role": "analyst"}))["link"]
-    signed_in = []
+    admitted = []
     for name, start in [("outsider", "/"), ("analyst", link), ("latecomer", link)]:
-        browser, _ = through_provider(site, f"{name}@example.org", start)
+        (browser := new_browser(site)).get(start)
+        through_provider(site, f"{name}@example.org", browser=browser)
         submit(browser, browser.get("/accounts/3rdparty/signup/"), username=name)
-        signed_in.append(browser.get("/api/v1/account/").is_success)
-    assert signed_in == [False, True, False]
+        admitted.append(browser.get("/api/v1/account/").is_success)
+    assert admitted == [False, True, False]
+
+
+@pytest.mark.services
+def test_an_invitation_leads_through_the_provider_into_the_experiment(start_site):
+    api = (site := start_site()).api("owner")
+    link = body(api.post(f"{(experiment := new_experiment(api))}/invitations/", json={"role": "analyst"}))["link"]
+    browser, page = through_provider(site, "analyst@example.org", link)
+    arrival = submit(browser, page, username="analyst")
+    assert (arrival.status_code, arrival.url.path) == (200, f"/{experiment}/")
+
+
+@pytest.mark.services
+def test_someone_with_an_account_finds_the_way_to_link_it(start_site):
+    [browser] = signed_in(site := start_site(), ["analyst"])
+    browser.follow_redirects = True
+    linking = re.search(r'href="([^"]+)">Link or unlink', browser.get("/account/").text)[1]
+    through_provider(site, "analyst@example.org", linking, browser)
+    browser, _ = through_provider(site, "analyst@example.org")
+    assert body(browser.get("/api/v1/account/"))["username"] == "analyst"
+
+
+@pytest.mark.services
+def test_a_provider_that_fails_is_logged_and_one_that_is_away_is_named(start_site, provider):
+    browser = new_browser(site := start_site())
+    assert "did not work" in browser.get("/accounts/oidc/sso/login/callback/?error=server_error").text
+    assert "A sign-in through the provider failed" in site.log()
+    provider.stop()
+    page = press_the_providers_button(browser, browser.get("/"))
+    assert (page.status_code, "sign-in is not answering" in page.text) == (503, True)
