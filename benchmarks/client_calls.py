@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from timeit import timeit
 
@@ -14,7 +15,7 @@ from foldlock import Client
 
 #: A test is scored once, so each further measurement needs another pair of experiments.
 PAIRS = 3
-REPEATS = 3
+REPEATS = 4
 Call = Callable[[], object]
 
 
@@ -55,12 +56,13 @@ def _calls(site: Site, path: Path, rows: int, pair: int) -> Iterator[tuple[str, 
     for _ in range(REPEATS):
         yield "table", experiment.table, lambda: twin.get("table/")
         yield "splits", experiment.splits, lambda: twin.get("folds/splits/")
-    guessed = _guesses(experiment.table())
-    yield (
-        "log_run",
-        lambda: experiment.log_run(guessed, "Noise"),
-        lambda: send("runs/predictions/", guessed, name="Noise"),
-    )
+    for seed in range(REPEATS):
+        guessed = _guesses(experiment.table(), seed)
+        yield (
+            "log_run",
+            partial(experiment.log_run, guessed, "Noise"),
+            partial(send, "runs/predictions/", guessed, name="Noise"),
+        )
     final = _guesses(experiment.test_predictors())
     fetch_test()
     for walk in (own, twin):
@@ -72,5 +74,5 @@ def _calls(site: Site, path: Path, rows: int, pair: int) -> Iterator[tuple[str, 
     yield "upload", lambda: client.create_experiment("Synthetic", "new-group").upload(path), upload_anew
 
 
-def _guesses(table: pd.DataFrame) -> pd.DataFrame:
-    return table[["observation_id"]].assign(prediction=np.random.default_rng(0).normal(120, 5, len(table)))
+def _guesses(table: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    return table[["observation_id"]].assign(prediction=np.random.default_rng(seed).normal(120, 5, len(table)))

@@ -39,7 +39,7 @@ def plots(rows=120, seed=0, binary=False):
                 "observation_id": f"R{seed}-{row:04d}",
                 "site": f"S{group % 5}",
                 "group": f"G{seed}-{group}",
-                "date": str(np.datetime64("2024-01-01") + int(rng.integers(0, 300))),
+                "date": str(np.datetime64("2024-01-01") + np.timedelta64(rng.integers(0, 300), "D")),
                 "partition": "development" if group % 4 else "test",
                 "fold": group % 4 or "",
                 "ndvi": round(ndvi, 4),

@@ -147,7 +147,8 @@ class Deliveries(Scene):
 def deliveries(*strange):
     table = []
     for n, row in enumerate(plots()):
-        is_test, finished = row["date"] >= "2024-08-01", str(np.datetime64(row["date"]) + 1 + n % 5)
+        is_test = row["date"] >= "2024-08-01"
+        finished = str(np.datetime64(row["date"]) + np.timedelta64(1 + n % 5, "D"))
         table.append(
             {name: row[name] for name in ("observation_id", "date", "slope")}
             | {"partition": "test" if is_test else "development"}

@@ -45,10 +45,14 @@ def guesses(table, value=30):
 
 def late_labelled():
     """A row a day, each labelled ten days later, with the last 30 as the test. Nine labels miss its start."""
-    days = np.datetime64("2024-01-01") + np.arange(120)
+    days = np.datetime64("2024-01-01") + np.arange(120, dtype="timedelta64[D]")
     return [
         {name: row[name] for name in row if name not in ("fold", "group")}
-        | {"date": str(day), "label_available_at": str(day + 10), "partition": "test" if at >= 90 else "development"}
+        | {
+            "date": str(day),
+            "label_available_at": str(day + np.timedelta64(10, "D")),
+            "partition": "test" if at >= 90 else "development",
+        }
         for at, (row, day) in enumerate(zip(plots(), days, strict=True))
     ]
 
