@@ -47,7 +47,8 @@ def restore(path: Path, *, despite_damage: bool = False) -> integrity.Report:
         migrations = [(app, name) for app, name in manifest["migrations"]]
         _refuse_unless_fit(archive)
         tables = records.tables(migrations)
-        records.migrate_to(migrations)
+        with database.changing_schema():
+            records.migrate_to(migrations)
         _restore_files(archive)
         with transaction.atomic():
             for table, model in tables.items():

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from registry.core.errors import InputError
@@ -25,19 +25,21 @@ def is_current() -> bool:
 
 
 def migrate() -> None:
-    with _alone():
-        if not is_current() or guards.missing():
+    if not is_current() or guards.missing():
+        with changing_schema():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """Web servers that start together on one PostgreSQL database take turns."""
-    if connection.vendor != "postgresql":
+def changing_schema() -> Iterator[None]:
+    """One transaction, for which servers that start together take turns.
+
+    Left alone, Django can commit a migration before its record of it, and a stop in between blocks every later start.
+    """
+    # SQLite cannot turn its foreign keys off within a transaction. Each migration checks them as it ends.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                # Locks with two keys never meet the ledger's, which have one.
+                cursor.execute("SELECT pg_advisory_xact_lock(1, 1)")
         yield
-        return
-    with connection.cursor() as cursor:
-        # Locks with two keys never meet the ledger's, which have one.
-        cursor.execute("SELECT pg_advisory_lock(1, 1)")
-        yield
-        cursor.execute("SELECT pg_advisory_unlock(1, 1)")
