@@ -1,10 +1,12 @@
 """Who may open an account: an invited person, or the first person on a new installation."""
 
 from typing import Any
+from uuid import UUID
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -12,9 +14,13 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from registry.core.errors import InputError
 from registry.experiments import members
 from registry.experiments.models import User
+from registry.experiments.refusals import Blocked
+from registry.ledger import chain
 
 #: Session key for the secret of the link that brought a visitor here.
 PASS = "sign_up_pass"
+#: Locked as if it were an experiment's ID.
+SIGN_UPS = UUID(int=0)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -23,10 +29,10 @@ class AccountAdapter(DefaultAccountAdapter):
         return settings.OPEN_SIGN_UP or opens_first_account(secret) or bool(members.find_invitation(secret))
 
     def save_user(self, request: HttpRequest, user: User, form: object, commit: bool = True) -> User:
-        user = super().save_user(request, user, form, commit)
-        # Joining here uses the invitation up, so that one link cannot open any number of accounts.
-        if commit and members.find_invitation(secret := request.session.pop(PASS, "")):
-            members.accept_invitation(actor=user, secret=secret)
+        user = super().save_user(request, user, form, commit=False)
+        if commit:
+            is_open = settings.OPEN_SIGN_UP or (settings.OIDC_SIGN_UP and hasattr(form, "sociallogin"))
+            _admit(user, request.session.pop(PASS, ""), needs_link=not is_open)
         return user
 
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
@@ -34,6 +40,18 @@ class AccountAdapter(DefaultAccountAdapter):
         if details["signup"]:
             details["redirect_url"] = _first_page(user)
         return super().post_login(request, user, **details)
+
+
+@transaction.atomic
+def _admit(user: User, secret: str, *, needs_link: bool) -> None:
+    """Check the link and use it up under one lock, so that forms sent together cannot open an account each."""
+    chain.lock(SIGN_UPS)
+    invitation = members.find_invitation(secret)
+    if needs_link and not (invitation or opens_first_account(secret)):
+        raise Blocked("That link has just been used. If that was you, sign in. Otherwise ask for a new one.")
+    user.save()
+    if invitation:
+        members.accept_invitation(actor=user, secret=secret)
 
 
 def _first_page(user: User) -> str:

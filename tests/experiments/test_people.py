@@ -1,6 +1,11 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 from rest_framework.test import APIClient
@@ -70,6 +75,25 @@ def test_the_first_account_link_works_once(db, client):
     assert sign_up(client, "first")
     assert accounts.first_account_link() is None
     assert APIClient().get(link).status_code == 409
+
+
+@pytest.mark.parametrize("kind", ["first account", "invitation"])
+def test_a_link_that_is_used_by_several_at_once_opens_one_account(transactional_db, monkeypatch, kind):
+    link = accounts.first_account_link()
+    if kind == "invitation":
+        link = reverse("experiments:join", args=[members.invite(**Team.gather().by("owner"), role="viewer")[1]])
+    names = ["first", "second", "third"]
+    # Every form has passed the check at the door before any is saved.
+    together, set_password = threading.Barrier(len(names)), User.set_password
+    monkeypatch.setattr(User, "set_password", lambda *given: (together.wait(30), set_password(*given)))
+
+    def attempt(name):
+        (client := Client()).get(link)
+        with closing(connection):
+            return sign_up(client, name)
+
+    with ThreadPoolExecutor(len(names)) as threads:
+        assert len(list(filter(None, threads.map(attempt, names)))) == 1
 
 
 def test_a_scoped_token_reaches_one_experiment_and_cannot_make_a_wider_one(team):
