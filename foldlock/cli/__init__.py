@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from registry.core.errors import InputError
+from registry.experiments.refusals import Refused
 
 #: Each is a module here that holds a click command called `command`.
 COMMANDS = (
@@ -40,7 +41,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, Refused) as error:
             raise UnusableInput(str(error)) from error
 
 

@@ -21,11 +21,12 @@ from foldlock.operations.storage import FOLDERS, stored_names
 from registry.core.durable import replacing
 from registry.core.errors import InputError
 from registry.experiments.models import Experiment
-from registry.seal.files import Store, scratch
+from registry.seal.files import Store, reaching_store, scratch
 
 FORMAT = "foldlock-backup-1"
 
 
+@reaching_store()
 def back_up(path: Path) -> None:
     with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         _write_records(archive)

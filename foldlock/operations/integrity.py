@@ -15,7 +15,7 @@ from registry.core.hashing import file_checksum
 from registry.experiments.models import Experiment
 from registry.ledger import chain, guards
 from registry.ledger.models import Entry
-from registry.seal.files import StoredFile
+from registry.seal.files import StoredFile, reaching_store
 
 
 @dataclass
@@ -35,6 +35,7 @@ def inspect() -> Report:
     return report
 
 
+@reaching_store()
 def inspect_content(tables: Mapping[str, type[Model]]) -> Report:
     # Records first: a file is stored before its record, so on a site in use none can then seem to be missing.
     wanted = dict(_named_files(tables.values()))

@@ -80,8 +80,8 @@ class Store:
     def keep(self, path: Path) -> str:
         """Take over a finished file, and return its checksum."""
         checksum = checksum_of(path)
-        if not self._is_local():
-            with _reaching_s3(), path.open("rb") as file:
+        if not _is_local():
+            with reaching_store(), path.open("rb") as file:
                 storages["default"].save(self._name(checksum), File(file))
         _move_whole(path, self._local_path(checksum))
         return checksum
@@ -99,11 +99,11 @@ class Store:
     def path(self, checksum: str, *, verify: bool = True) -> Path:
         """Where the file can be read on this machine."""
         path = self._local_path(checksum)
-        if not self._is_local() and not path.exists():
-            with _reaching_s3():
+        if not _is_local() and not path.exists():
+            with reaching_store():
                 self._fetch(checksum)
         if not path.exists() or (verify and checksum_of(path) != checksum):
-            if not self._is_local():
+            if not _is_local():
                 path.unlink(missing_ok=True)
             raise DamagedFileError(checksum)
         return path
@@ -118,12 +118,9 @@ class Store:
     def _name(self, checksum: str) -> str:
         return f"{self.folder}/{checksum}"
 
-    def _is_local(self) -> bool:
-        return isinstance(storages["default"], FileSystemStorage)
-
     def _local_path(self, checksum: str) -> Path:
         name = self._name(checksum)
-        return Path(storages["default"].path(name)) if self._is_local() else Path(settings.DATA_DIR, "cache", name)
+        return Path(storages["default"].path(name)) if _is_local() else Path(settings.DATA_DIR, "cache", name)
 
     def _fetch(self, checksum: str) -> None:
         if not storages["default"].exists(self._name(checksum)):
@@ -140,16 +137,27 @@ shelf = Store("open")
 
 
 @contextmanager
-def _reaching_s3() -> Iterator[None]:
+def reaching_store() -> Iterator[None]:
+    """Tells a store that is away from a file that is damaged."""
+    try:
+        yield
+    except _store_errors() as error:
+        log.exception("The file store could not be used")
+        raise Unavailable("The file store is not answering, or refuses this server. Try again in a minute.") from error
+
+
+def _store_errors() -> tuple[type[Exception], ...]:
+    if _is_local():
+        return ()
     # An extra, which only an installation with a bucket has.
     from boto3.exceptions import Boto3Error
     from botocore.exceptions import BotoCoreError, ClientError
 
-    try:
-        yield
-    except (Boto3Error, BotoCoreError, ClientError) as error:
-        log.exception("The file store could not be used")
-        raise Unavailable("The file store is not answering, or refuses this server. Try again in a minute.") from error
+    return Boto3Error, BotoCoreError, ClientError
+
+
+def _is_local() -> bool:
+    return isinstance(storages["default"], FileSystemStorage)
 
 
 def _move_whole(source: Path, destination: Path) -> None:

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from celery import Celery
@@ -73,6 +74,34 @@ def test_the_embedded_server_takes_up_its_audit_after_being_killed(embedded):
     assert (embedded.get("audit/")["rows"], embedded.recorded(AUDITED), embedded.is_sound()) == (LARGE, 1, True)
 
 
+KILLED_WHILE_MIGRATING = """
+import os
+from django.db.migrations.recorder import MigrationRecorder
+from foldlock.operations import database
+record = MigrationRecorder.record_applied
+def die_or_record(recorder, app, name):
+    if app == "predictors":
+        print("killed", flush=True)
+        os._exit(0)
+    record(recorder, app, name)
+MigrationRecorder.record_applied = die_or_record
+database.migrate()
+"""
+
+
+@pytest.mark.parametrize("on_postgresql", [False, True])
+def test_a_start_that_is_killed_between_a_migration_and_its_record_can_be_repeated(running, postgresql, on_postgresql):
+    site = Site(DATABASE_URL=postgresql.new_database() if on_postgresql else "")
+    assert site.shell(KILLED_WHILE_MIGRATING) == "killed\n"
+    assert Installation(running(site), running).is_sound()
+
+
+def test_commands_that_start_together_on_a_new_database_migrate_it_once(postgresql):
+    site = Site(DATABASE_URL=postgresql.new_database())
+    with ThreadPoolExecutor() as threads:
+        assert len(set(threads.map(site.token, ["first", "second", "third"]))) == 3
+
+
 def test_work_goes_on_when_redis_stops_and_comes_back_empty(shared):
     lost_message = shared.upload(seed=1)
     shared.redis.kill()
@@ -139,6 +168,7 @@ def test_while_the_file_store_is_away_uploads_and_jobs_say_so(running, postgresq
     refused = installation.upload(seed=1)
     assert (refused.status_code, "file store" in refused.json()["detail"]) == (503, True)
     assert len(installation.get("datasets/")["results"]) == 1
+    assert "file store" in site.run("check", status=2)
     running(Worker(site, FOLDLOCK_DATA_DIR=str(tmp_path), FOLDLOCK_KEYS_DIR=str(site.data / "keys")))
     assert "file store" in installation.ended(accepted)["error"]
 
