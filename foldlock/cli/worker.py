@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -35,6 +36,6 @@ def command(queues: tuple[str, ...], heartbeat: Path | None) -> None:
     if not slots:
         raise InputError("This worker would do nothing: each of its queues is set to no slots.")
     site.exit_on_sigterm()
-    with working(slots, heartbeat):
+    with suppress(KeyboardInterrupt), working(slots, heartbeat):
         click.echo(f"The worker is taking jobs from: {', '.join(slots)}")
         threading.Event().wait()

@@ -25,43 +25,50 @@ _spawning = multiprocessing.get_context("spawn")
 
 @contextmanager
 def running(count: int, serve: Serve, listener: socket.socket) -> Iterator[None]:
-    """Keep this many processes in `serve(listener)` for the length of the block, replacing any that dies."""
-    stopping = threading.Event()
-    for _ in range(count):
-        threading.Thread(target=_keep_one, args=[serve, listener, stopping], name="sibling", daemon=True).start()
+    """Keep this many processes in `serve(listener)` for the length of the block."""
+    siblings = Siblings(serve, listener)
     try:
+        for _ in range(count):
+            threading.Thread(target=siblings.keep_one, name="sibling", daemon=True).start()
         yield
     finally:
-        stopping.set()
-        _stop_all()
+        siblings.stop()
 
 
-def _keep_one(serve: Serve, listener: socket.socket, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        try:
-            _see_through(serve, listener)
-        except OSError:
-            log.exception("A web process could not be started")
-        if not stopping.wait(RESTART_SECONDS):
-            log.error("A web process has died, and is being replaced")
+class Siblings:
+    def __init__(self, serve: Serve, listener: socket.socket) -> None:
+        self._serve, self._listener = serve, listener
+        self._starting = threading.Lock()
+        self._stopping = threading.Event()
 
+    def keep_one(self) -> None:
+        """Start a process, carry out its calls, and replace it whenever it dies."""
+        while not self._stopping.is_set():
+            try:
+                with self._start() as pipe:
+                    relay.answer(pipe)
+            except OSError:
+                log.exception("A web process could not be started")
+            if not self._stopping.wait(RESTART_SECONDS):
+                log.error("A web process has died, and is being replaced")
 
-def _see_through(serve: Serve, listener: socket.socket) -> None:
-    ours, theirs = _spawning.Pipe()
-    with ours:
-        with theirs:
-            _spawning.Process(target=_live, args=[serve, listener, theirs], daemon=True).start()
-        relay.answer(ours)
+    def stop(self) -> None:
+        """Each has a moment to finish the requests in hand."""
+        with self._starting:
+            self._stopping.set()
+        processes = multiprocessing.active_children()
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.join(STOP_SECONDS)
+            process.kill()
 
-
-def _stop_all() -> None:
-    """Each has a moment to finish the requests in hand."""
-    processes = multiprocessing.active_children()
-    for process in processes:
-        process.terminate()
-    for process in processes:
-        process.join(STOP_SECONDS)
-        process.kill()
+    def _start(self) -> Connection:
+        ours, theirs = _spawning.Pipe()
+        with self._starting, theirs:
+            if not self._stopping.is_set():
+                _spawning.Process(target=_live, args=[self._serve, self._listener, theirs], daemon=True).start()
+        return ours
 
 
 def _live(serve: Serve, listener: socket.socket, first: Connection) -> None:

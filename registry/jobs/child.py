@@ -20,7 +20,7 @@ WARM = ("pyarrow.csv", "pyarrow.parquet", "pandas", "scipy.spatial", "sklearn.li
 
 
 def main() -> None:
-    # Ctrl-C reaches the whole process group, and it is for the worker to decide what becomes of the job.
+    # On Windows, Ctrl-C reaches every process of a console.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _yield_to_pages()
     orders: SimpleQueue[bytes] = SimpleQueue()

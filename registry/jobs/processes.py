@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from subprocess import PIPE
 
 import psutil
 
@@ -18,7 +19,8 @@ class Child:
     def __init__(self) -> None:
         # -P keeps a folder called `audit` or `registry` in the working directory from hiding ours.
         command = [sys.executable, "-P", "-m", "registry.jobs.child"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        # In a process group of its own, Ctrl-C does not reach it: the worker decides what becomes of the job.
+        self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0, process_group=0)
         self._answered = threading.Event()
         self.alive = True
         threading.Thread(target=self._listen, daemon=True).start()
