@@ -111,10 +111,10 @@ def _audits_per_minute(count: int, audits: int, rows: int) -> float:
 @main.command("upload")
 @click.option("--mib", default=2048)
 def large_upload(mib: int) -> None:
-    """How much the web processes grow while it takes a large file. No worker runs, so nothing is audited."""
-    with Site(FOLDLOCK_AUDIT_SLOTS="0") as site, ThreadPoolExecutor() as thread:
+    """How much the web processes grow while it takes a large file."""
+    with Site() as site, ThreadPoolExecutor() as thread:
         api, small = site.api("owner"), table_file(site, 2_000)
-        body(upload(api, new_experiment(api), small))
+        finish(api, upload(api, new_experiment(api), small))
         large = _repeated(small, mib * 2**20)
         processes = _at_rest(site)
         before = peak = _memory(processes)

@@ -21,6 +21,8 @@ from registry.core.errors import InputError
 @site.data_dir_option
 def command(port: int, host: str, demo: bool) -> None:
     """Run the site and, unless REDIS_URL is set, its worker."""
+    if not os.environ.get("REDIS_URL"):
+        click.get_current_context().with_resource(home.sole_server())
     listener = _listen(host, port)
     if not os.environ.get("FOLDLOCK_SITE_URL"):
         os.environ["FOLDLOCK_SITE_URL"] = _url(listener)

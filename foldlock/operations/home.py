@@ -1,11 +1,13 @@
-"""The data folder and the two keys. No Django here: the settings are made from these."""
+"""The data folder and the two keys. The settings are made from these."""
 
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from django.core.files import locks
 from platformdirs import user_data_path
 
 from registry.core.errors import InputError
@@ -22,6 +24,15 @@ def data_folder() -> Path:
 def key_file(name: str) -> Path:
     folder = os.environ.get("FOLDLOCK_KEYS_DIR") or data_folder() / "keys"
     return _private_folder(Path(folder)) / f"{name}.key"
+
+
+@contextmanager
+def sole_server() -> Iterator[None]:
+    """Without Redis, two servers on one folder would each count sign-ins, and each claim to be its address."""
+    with (data_folder() / "serving").open("w") as claim:
+        if not locks.lock(claim, locks.LOCK_EX | locks.LOCK_NB):
+            raise InputError(f"Another server is using {data_folder()}. Stop it, or choose another --data-dir.")
+        yield
 
 
 def remember_address(url: str) -> None:

@@ -1,24 +1,30 @@
 """Where records, files, messages, email and logs go."""
 
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 from environ import Env
 
 from foldlock.operations.home import data_folder
+from foldlock.settings import variables
 from registry.core.reading.settings import Limits
 
-env = Env()
+
+def _database_at(url: str) -> dict[str, Any]:
+    if urlsplit(url).scheme not in ("postgres", "postgresql", "sqlite"):
+        raise ValueError
+    return Env.db_url_config(url)
+
 
 DATA_DIR = data_folder()
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = variables.address("REDIS_URL", ["redis", "rediss"])
 
-if _database_url := env.str("DATABASE_URL", ""):
-    _database = env.db_url_config(_database_url)
-else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "foldlock.sqlite3"}
+_sqlite: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "foldlock.sqlite3"}
+_database = variables.parsed("DATABASE_URL", _sqlite, _database_at, "like postgres://user:password@host/name")
 
-if _database.get("ENGINE") == "django.db.backends.sqlite3":
+if _database["ENGINE"] == _sqlite["ENGINE"]:
     _options = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
@@ -28,8 +34,8 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
 else:
     _options = {"connect_timeout": 5}
 
-if _password_file := env.str("DATABASE_PASSWORD_FILE", ""):
-    _database["PASSWORD"] = Path(_password_file).read_text().strip()
+if _password := variables.parsed("DATABASE_PASSWORD_FILE", "", lambda path: Path(path).read_text(), "a readable file"):
+    _database["PASSWORD"] = _password.strip()
 
 DATABASES = {
     "default": {
@@ -65,17 +71,19 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
+# Without Redis there is no other worker to leave a queue to.
+_fewest_slots = 0 if REDIS_URL else 1
 #: How many jobs of each queue one worker runs at once.
 JOB_SLOTS = {
-    "audits": env.int("FOLDLOCK_AUDIT_SLOTS", 1),
-    "fits": env.int("FOLDLOCK_FIT_SLOTS", 2),
-    "releases": env.int("FOLDLOCK_RELEASE_SLOTS", 1),
+    "audits": variables.whole("FOLDLOCK_AUDIT_SLOTS", 1, least=_fewest_slots),
+    "fits": variables.whole("FOLDLOCK_FIT_SLOTS", 2, least=_fewest_slots),
+    "releases": variables.whole("FOLDLOCK_RELEASE_SLOTS", 1, least=_fewest_slots),
 }
-JOB_LEASE_SECONDS = env.float("FOLDLOCK_JOB_LEASE_SECONDS", 30)
-JOB_MEMORY_MIB = env.int("FOLDLOCK_JOB_MEMORY_MIB", psutil.virtual_memory().total * 3 // 4 // 2**20)
-JOB_TIME_FACTOR = env.float("FOLDLOCK_JOB_TIME_FACTOR", 1)
+JOB_LEASE_SECONDS = variables.positive("FOLDLOCK_JOB_LEASE_SECONDS", 30)
+JOB_MEMORY_MIB = variables.whole("FOLDLOCK_JOB_MEMORY_MIB", psutil.virtual_memory().total * 3 // 4 // 2**20)
+JOB_TIME_FACTOR = variables.positive("FOLDLOCK_JOB_TIME_FACTOR", 1)
 
-if _bucket := env.str("FOLDLOCK_S3_BUCKET", ""):
+if _bucket := variables.text("FOLDLOCK_S3_BUCKET"):
     from botocore.config import Config
 
     _s3 = {
@@ -94,19 +102,23 @@ else:
 
 STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 
-WEB_PROCESSES = env.int("FOLDLOCK_WEB_PROCESSES", 3 if REDIS_URL else 2)
-WEB_THREADS = env.int("FOLDLOCK_WEB_THREADS", 8)
+WEB_PROCESSES = variables.whole("FOLDLOCK_WEB_PROCESSES", 3 if REDIS_URL else 2)
+WEB_THREADS = variables.whole("FOLDLOCK_WEB_THREADS", 8)
 # By default a file that the reader would refuse is turned away at the door. The rest of its form needs a little room.
-MAX_UPLOAD_BYTES = env.int("FOLDLOCK_MAX_UPLOAD_MIB", Limits().max_bytes // 2**20 + 1) * 2**20
+MAX_UPLOAD_BYTES = variables.whole("FOLDLOCK_MAX_UPLOAD_MIB", Limits().max_bytes // 2**20 + 1) * 2**20
 FILE_UPLOAD_HANDLERS = ["foldlock.operations.uploads.StreamToDisk"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 
-EMAIL_ENABLED = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+EMAIL_ENABLED = bool(variables.text("EMAIL_URL"))
+_no_email = Env.email_url_config("dummymail://")
+globals().update(
+    variables.parsed("EMAIL_URL", _no_email, Env.email_url_config, "like smtp+tls://user:password@host:587")
+)
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("FOLDLOCK_EMAIL_FROM", "") or "Foldlock <foldlock@localhost>"
+DEFAULT_FROM_EMAIL = variables.text("FOLDLOCK_EMAIL_FROM", "Foldlock <foldlock@localhost>")
 
+_level = variables.choice("FOLDLOCK_LOG_LEVEL", "warning", ["debug", "info", "warning", "error"]).upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -117,8 +129,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django.request": {"filters": ["discreet"]},
-        "foldlock": {"level": env.str("FOLDLOCK_LOG_LEVEL", "WARNING").upper()},
-        "registry.jobs": {"level": env.str("FOLDLOCK_LOG_LEVEL", "WARNING").upper(), "filters": ["discreet"]},
+        "foldlock": {"level": _level},
+        "registry.jobs": {"level": _level, "filters": ["discreet"]},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import stat
 import subprocess
@@ -63,6 +64,42 @@ def test_every_setting_is_in_the_operators_page():
     assert [name for name in re.findall(r'"(FOLDLOCK_[A-Z0-9_]+)"', source) if name not in page] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("FOLDLOCK_WEB_THREADS", "0"),
+        ("FOLDLOCK_WEB_PROCESSES", "two"),
+        ("FOLDLOCK_AUDIT_SLOTS", "0"),
+        ("FOLDLOCK_JOB_TIME_FACTOR", "nan"),
+        ("FOLDLOCK_LOG_LEVEL", "verbose"),
+        ("FOLDLOCK_OPEN_SIGN_UP", "maybe"),
+        ("FOLDLOCK_SITE_URL", "localhost:8000"),
+        ("FOLDLOCK_TRUSTED_PROXIES", "localhost"),
+        ("FOLDLOCK_OIDC_URL", "https://id.example.org"),
+        ("REDIS_URL", "127.0.0.1:6379"),
+        ("DATABASE_URL", "user:hunter2@host/name"),
+        ("DATABASE_PASSWORD_FILE", "no/such/file"),
+        ("EMAIL_URL", "hunter2"),
+    ],
+)
+def test_an_unusable_setting_is_named_and_not_quoted(name, value):
+    [line] = Site(**{name: value}).run("check", status=2).splitlines()
+    assert name in line
+    assert "hunter2" not in line
+
+
+def test_an_empty_setting_is_unset():
+    site = Site(FOLDLOCK_WEB_THREADS="", FOLDLOCK_LOG_LEVEL=" ", FOLDLOCK_OPEN_SIGN_UP="Yes")
+    assert site.shell("from django.conf import settings as s; print(s.WEB_THREADS, s.OPEN_SIGN_UP)") == "8 True\n"
+
+
+def test_a_data_folder_takes_one_embedded_server(data, monkeypatch):
+    monkeypatch.delenv("REDIS_URL", raising=False)
+    with home.sole_server():
+        result = CliRunner().invoke(main, ["serve", "--port", "0"])
+    assert (result.exit_code, "Another server is using" in result.output, home.last_address()) == (2, True, "")
+
+
 def test_a_port_in_use_gets_a_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = CliRunner().invoke(main, ["serve", "--port", str(taken.getsockname()[1])])
@@ -74,6 +111,12 @@ def test_a_first_start_prints_the_link_for_the_first_account(running):
     site = running(Site())
     link = re.search(r"works once: (\S+)", site.log())[1]
     assert "password1" in httpx.get(link, follow_redirects=True, trust_env=False).text
+
+
+@pytest.mark.services
+def test_a_worker_leaves_quietly_on_ctrl_c(shared):
+    (worker := shared.add_worker()).stop(signal.SIGINT)
+    assert (worker.process.returncode, "Aborted" in worker.log()) == (0, False)
 
 
 @pytest.mark.services
