@@ -1,10 +1,10 @@
-FROM python:3.13-slim AS build
+FROM python:3.15-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/foldlock \
     && /opt/foldlock/bin/pip install --no-cache-dir --constraint constraints.txt ".[postgres,s3]"
 
-FROM python:3.13-slim
+FROM python:3.15-slim
 COPY --from=build /opt/foldlock /opt/foldlock
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home foldlock \

@@ -21,11 +21,11 @@ lint: .venv/installed-dev
 
 # Needs uv. Keeps the present pins where it can; ARGS=--upgrade moves them on.
 pins:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \
+	uv pip compile --quiet --universal --all-extras --no-annotate --no-header \
 		--output-file constraints.txt pyproject.toml $(ARGS)
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Foldlock needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Foldlock needs Python 3.15 or later. Try: make PYTHON=python3.15")'
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	test -x .venv/bin/pip || .venv/bin/python -m ensurepip --default-pip
 

@@ -45,10 +45,10 @@ class Acceptance(AppendOnly):
 
 
 class FindingQuerySet(models.QuerySet["Finding"]):
-    def errors(self) -> "FindingQuerySet":
+    def errors(self) -> FindingQuerySet:
         return self.filter(severity="error")
 
-    def unaccepted_warnings(self) -> "FindingQuerySet":
+    def unaccepted_warnings(self) -> FindingQuerySet:
         return self.filter(severity="warning", acceptance=None)
 
 

@@ -75,7 +75,7 @@ class Person:
         if self.request("POST", path, data=fields).status_code == 200:
             raise RuntimeError(f"The form at {path} was not accepted.")
 
-    def spend(self, seconds: float, task: Callable[["Person"], None]) -> list[Answer]:
+    def spend(self, seconds: float, task: Callable[[Person], None]) -> list[Answer]:
         end, earlier = time.monotonic() + seconds, len(self.answers)
         time.sleep(self.chance.random())
         while time.monotonic() < end:

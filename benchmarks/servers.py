@@ -17,12 +17,10 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psutil
 import redis
-
-T = TypeVar("T")
 
 
 def free_port() -> int:
@@ -33,7 +31,7 @@ def free_port() -> int:
             return port
 
 
-def wait_for(condition: Callable[[], T | None], *, seconds: float = 120, pause: float = 0.05) -> T:
+def wait_for[T](condition: Callable[[], T | None], *, seconds: float = 120, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:

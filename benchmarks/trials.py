@@ -29,7 +29,7 @@ class Trial:
     rewrite: Callable[[list[str]], list[str]] | None = None
 
     @classmethod
-    def start(cls, shape: Shape, seed: int = 0) -> "Trial":
+    def start(cls, shape: Shape, seed: int = 0) -> Trial:
         roles = {"lon": "lon", "lat": "lat"} if shape.coordinates else {}
         return cls(shape, clean_table(shape, seed), np.random.default_rng([seed, 1]), roles)
 

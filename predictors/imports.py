@@ -58,7 +58,7 @@ class Preview:
         return {status.value: found.count(status) for status in Status if status in found}
 
 
-def upload_register(*, actor: User, experiment: Experiment, file: "File[bytes]") -> RegisterFile:
+def upload_register(*, actor: User, experiment: Experiment, file: File[bytes]) -> RegisterFile:
     authorise(actor, experiment, May.WRITE)
     check_size(file.size)
     kept = shelf.keep_bytes(file.read())

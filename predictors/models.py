@@ -20,16 +20,16 @@ def choices(words: Iterable[str]) -> list[tuple[str, str]]:
 OUTCOMES, ROLES, STATUSES = choices(Outcome), choices(Role), choices(Status)
 
 
-def line(label: str, hint: str = "") -> "models.CharField[str, str]":
+def line(label: str, hint: str = "") -> models.CharField[str, str]:
     return models.CharField(label, max_length=500, blank=True, help_text=hint)
 
 
-def gate(name: str) -> "models.CharField[str, str]":
+def gate(name: str) -> models.CharField[str, str]:
     default = Outcome.NOT_ASSESSED.value
     return models.CharField(f"{name} gate", max_length=16, choices=OUTCOMES, default=default, help_text=GATES[name])
 
 
-def evidence(name: str) -> "models.TextField[str, str]":
+def evidence(name: str) -> models.TextField[str, str]:
     return prose(f"Evidence on {name}")
 
 

@@ -30,7 +30,7 @@ class Family(StrEnum):
     CONTRACTS = "contracts"
 
     @property
-    def checks(self) -> list["Check"]:
+    def checks(self) -> list[Check]:
         return [check for check in CHECKS.values() if check.family is self]
 
 

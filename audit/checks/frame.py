@@ -23,7 +23,7 @@ class Column:
         self.name, self.kind, self.values, self.labels = name, kind, values, labels
 
     @classmethod
-    def read(cls, table: pa.Table, name: str) -> "Column":
+    def read(cls, table: pa.Table, name: str) -> Column:
         kind = kind_of(table, name)
         if kind is not Kind.TEXT:
             return cls(name, kind, numbers(table[name]))
@@ -36,7 +36,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         """These rows, with no trace of the labels that only other rows have."""
         values = self.values[rows]
         if self.labels is None:
@@ -46,7 +46,7 @@ class Column:
             return Column(self.name, self.kind, values, self.labels)
         return Column(self.name, self.kind, renumber(values, used.cumsum() - 1), self.labels.filter(from_numpy(used)))
 
-    def marking(self, rows: np.ndarray, label: str) -> "Column":
+    def marking(self, rows: np.ndarray, label: str) -> Column:
         """This text column with one more label, given to the rows of a mask."""
         assert self.labels is not None
         labels = texts([*self.labels.to_pylist(), label])
@@ -120,7 +120,7 @@ class Frame:
     def columns(self, names: Sequence[str] | None = None) -> list[Column]:
         return [self[name] for name in (self.names if names is None else names) if name in self.names]
 
-    def subset(self, rows: np.ndarray) -> "Frame":
+    def subset(self, rows: np.ndarray) -> Frame:
         """The rows that a mask or ascending positions pick."""
         positions = self.positions[rows]
         if len(positions) == len(self):

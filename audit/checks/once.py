@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Memo:
@@ -12,15 +10,15 @@ class Memo:
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, Lock] = {}
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._locks.setdefault(key, Lock()):
             if key not in self._values:
                 self._values[key] = compute()
             return self._values[key]
 
 
-class once(Generic[T]):  # noqa: N801
-    """Like `functools.cached_property`, which locks all instances at once before Python 3.12, and none since."""
+class once[T]:  # noqa: N801
+    """Like `functools.cached_property`, but a second thread waits for the value instead of working it out again."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

@@ -32,7 +32,7 @@ class Totals(NamedTuple):
         """The sum of squares about the mean of all rows."""
         return float(self.squares.sum() - (self.sums.sum(axis=0) ** 2).sum() / max(self.counts.sum(), 1))
 
-    def at(self, cells: np.ndarray | slice) -> "Totals":
+    def at(self, cells: np.ndarray | slice) -> Totals:
         return Totals(self.counts[cells], self.sums[cells], self.squares[cells])
 
 
@@ -45,7 +45,7 @@ class Target:
     classes: int
 
     @classmethod
-    def of(cls, column: Column, task: Task) -> "Target":
+    def of(cls, column: Column, task: Task) -> Target:
         if task is Task.REGRESSION and not column.is_text:
             # Scaled first, so that squares neither overflow nor vanish.
             scaled = column.values / (np.abs(column.values).max() or 1)
@@ -56,14 +56,15 @@ class Target:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: np.ndarray) -> "Target":
+    def take(self, rows: np.ndarray) -> Target:
         return Target(self.values[rows], self.classes)
 
     def totals(self, cells: np.ndarray, size: int) -> Totals:
         if self.classes:
-            sums = np.bincount(cells.astype(np.intp) * self.classes + self.values, minlength=size * self.classes)
-            counts = sums.reshape(size, self.classes).sum(axis=1)
-            return Totals(counts, sums.reshape(size, self.classes).astype(float), counts.astype(float))
+            pairs = cells.astype(np.intp) * self.classes + self.values
+            by_class = np.bincount(pairs, minlength=size * self.classes).reshape(size, self.classes)
+            counts = by_class.sum(axis=1)
+            return Totals(counts, by_class.astype(float), counts.astype(float))
         sums, squares = (np.bincount(cells, weights, size) for weights in (self.values, self._squares))
         return Totals(np.bincount(cells, minlength=size), sums[:, None], squares)
 
@@ -79,7 +80,7 @@ class Target:
         return float(self.values.var())
 
     @once
-    def steady(self) -> "Target":
+    def steady(self) -> Target:
         """Itself, or its ranks if it has heavy tails."""
         if self.classes or (self._squares**2).mean() <= HEAVY_TAILS * self.variance**2:
             return self

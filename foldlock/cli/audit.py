@@ -9,12 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+lazy from tqdm import tqdm
 
 from audit.checks import Design, Family, Registered, Report, Severity, run_audit
 from audit.checks.engine import Progress
 from foldlock.cli.options import LocalFile, table_options
 from registry.core.reading import ReadSettings
 from registry.core.table import headers
+lazy from audit.reports.html import as_html
+lazy from audit.reports.terminal import as_text
+lazy from predictors.declaring import declarations
+lazy from predictors.eligibility import Columns
+lazy from predictors.importing import read_register
 
 #: A smaller file is done before anyone could read a progress bar.
 LONG_WORK_BYTES = 20_000_000
@@ -41,10 +47,6 @@ def command(local: LocalFile, register: Path | None, only: str | None, style: st
 
 
 def _with_register(design: Design, path: Path, local: LocalFile) -> Design:
-    from predictors.declaring import declarations
-    from predictors.eligibility import Columns
-    from predictors.importing import read_register
-
     names = headers(local.table)
     entries = read_register(path, names, ReadSettings(encoding=local.settings.encoding))
     declared = declarations(entries, Columns(names, outcomes=local.roles.columns("target", "label_time")))
@@ -57,8 +59,6 @@ def _progress(local: LocalFile) -> Iterator[Progress | None]:
     if not (sys.stderr.isatty() and local.path.is_file() and local.path.stat().st_size > LONG_WORK_BYTES):
         yield None
         return
-    from tqdm import tqdm
-
     with tqdm(total=1, desc="reading", leave=False, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
 
         def show(share: float, step: str) -> None:
@@ -72,10 +72,6 @@ def _written(report: Report, name: str, style: str) -> str | bytes:
     if style == "json":
         return json.dumps(report.as_json(), indent=2, allow_nan=False)
     if style == "html":
-        from audit.reports.html import as_html
-
         # As bytes, because the page declares UTF-8 whatever the console uses.
         return as_html(report, name).encode(errors="replace")
-    from audit.reports.terminal import as_text
-
     return as_text(report, name, width=min(shutil.get_terminal_size().columns, 110))

@@ -6,6 +6,7 @@ import click
 
 from foldlock.cli import site
 from registry.core.errors import InputError
+lazy from foldlock.operations import backups, integrity
 
 
 @click.command()
@@ -14,8 +15,6 @@ from registry.core.errors import InputError
 def command(file: Path) -> None:
     """Write the whole installation to FILE. The site can stay in use."""
     site.set_up(migrate=False)
-
-    from foldlock.operations import backups, integrity
 
     try:
         backups.back_up(file)

@@ -1,8 +1,10 @@
 """`foldlock check`"""
 
 import click
+lazy from django.core.management import CommandError, call_command
 
 from foldlock.cli import site
+lazy from foldlock.operations import integrity
 
 
 @click.command()
@@ -11,10 +13,6 @@ from foldlock.cli import site
 def command(deploy: bool) -> None:
     """Verify every ledger, every stored file and the database's guards."""
     site.set_up(migrate=False)
-
-    from django.core.management import CommandError, call_command
-
-    from foldlock.operations import integrity
 
     if not deploy:
         site.conclude(integrity.inspect())

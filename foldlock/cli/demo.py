@@ -9,6 +9,8 @@ import click
 
 from foldlock.cli import site
 from registry.core.errors import InputError
+lazy from foldlock.sample import story
+lazy from foldlock.sample.cast import Cast
 
 
 @click.command()
@@ -30,9 +32,6 @@ def command(context: click.Context, evidence: Path) -> None:
     if not any(map(os.environ.get, ("FOLDLOCK_DATA_DIR", "DATABASE_URL", "REDIS_URL"))):
         os.environ["FOLDLOCK_DATA_DIR"] = context.with_resource(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
     site.set_up()
-
-    from foldlock.sample import story
-    from foldlock.sample.cast import Cast
 
     cast = Cast.gather()
     click.echo("Uploading and auditing a synthetic table, and reserving its final test")

@@ -7,6 +7,7 @@ import click
 from foldlock.cli import site
 from foldlock.operations import home
 from registry.core.errors import InputError
+lazy from foldlock.operations import backups
 
 
 @click.command()
@@ -18,8 +19,6 @@ def command(file: Path, despite_damage: bool) -> None:
     # The settings need keys in order to load. Those of the backup take their place.
     home.create_missing_keys()
     site.set_up(migrate=False)
-
-    from foldlock.operations import backups
 
     try:
         report = backups.restore(file, despite_damage=despite_damage)

@@ -6,10 +6,16 @@ import threading
 from contextlib import nullcontext
 
 import click
+lazy from django.conf import settings
 
 from foldlock.cli import site
 from foldlock.operations import home, siblings
 from registry.core.errors import InputError
+lazy from foldlock.operations.serving import create_server
+lazy from foldlock.operations.warming import warm_up
+lazy from foldlock.operations.working import working
+lazy from foldlock.sample import story
+lazy from registry.experiments.accounts import first_account_link
 
 
 @click.command()
@@ -29,12 +35,6 @@ def command(port: int, host: str, demo: bool) -> None:
         home.remember_address(_url(listener))
     site.set_up()
 
-    from django.conf import settings
-
-    from foldlock.operations.serving import create_server
-    from foldlock.operations.warming import warm_up
-    from foldlock.operations.working import working
-
     greeting = _greeting(settings.SITE_URL, demo)
     site.exit_on_sigterm()
     with nullcontext() if settings.REDIS_URL else working(settings.JOB_SLOTS):
@@ -50,9 +50,6 @@ def command(port: int, host: str, demo: bool) -> None:
 def _serve_as_sibling(listener: socket.socket) -> None:
     """The first process is answering already, so this one takes no request until it is warm."""
     site.load_django()
-
-    from foldlock.operations.serving import create_server
-    from foldlock.operations.warming import warm_up
 
     server = create_server(listener)
     warm_up()
@@ -74,11 +71,7 @@ def _url(listener: socket.socket) -> str:
 
 
 def _greeting(site_url: str, demo: bool) -> list[str]:
-    from registry.experiments.accounts import first_account_link
-
     if demo:
-        from foldlock.sample import story
-
         return story.load()
     link = first_account_link()
     return [f"Create the first account with this link, which works once: {site_url}{link}"] if link else []

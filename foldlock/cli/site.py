@@ -5,12 +5,14 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+lazy import django
+lazy from django.apps import apps
+lazy from django.conf import settings
 
-if TYPE_CHECKING:
-    from foldlock.operations.integrity import Report
+lazy from foldlock.operations import database
+lazy from foldlock.operations.integrity import Report
 
 
 def _choose_folder(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
@@ -29,11 +31,7 @@ data_dir_option = click.option(
 
 
 def load_django() -> None:
-    """Models can be imported only after this."""
-    import django
-    from django.apps import apps
-    from django.conf import settings
-
+    """Models can be imported only after this, so commands import them lazily."""
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "foldlock.settings"
         django.setup()
@@ -44,14 +42,12 @@ def load_django() -> None:
 def set_up(*, migrate: bool = True) -> None:
     load_django()
 
-    from foldlock.operations import database
-
     database.connect()
     if migrate:
         database.migrate()
 
 
-def conclude(report: "Report") -> None:
+def conclude(report: Report) -> None:
     click.echo("\n".join([*report.problems, report.summary]))
     if report.problems:
         raise click.exceptions.Exit(1)

@@ -1,14 +1,16 @@
 """`foldlock user`"""
 
-from typing import TYPE_CHECKING
-
 import click
+lazy from allauth.account.forms import default_token_generator
+lazy from allauth.account.utils import user_pk_to_url_str
+lazy from django.conf import settings
+lazy from django.urls import reverse
 
 from foldlock.cli import site
 from registry.core.errors import InputError
-
-if TYPE_CHECKING:
-    from registry.experiments.models import User
+lazy from registry.experiments.accounts import create_user
+lazy from registry.experiments.models import User
+lazy from registry.experiments.tokens import issue_token
 
 
 @click.group()
@@ -24,9 +26,6 @@ def command() -> None:
 def add(name: str, email: str, token: bool) -> None:
     """Create an account, and print a link for choosing its password."""
     site.set_up()
-
-    from registry.experiments.accounts import create_user
-    from registry.experiments.tokens import issue_token
 
     user = create_user(username=name, email=email)
     click.echo(f"Created {user.username}. {_password_link(user)}")
@@ -54,22 +53,15 @@ def deactivate(name: str, undo: bool) -> None:
     click.echo(f"{user.username} can {'now' if undo else 'no longer'} sign in.")
 
 
-def _find(name: str) -> "User":
+def _find(name: str) -> User:
     site.set_up()
-
-    from registry.experiments.models import User
 
     if user := User.objects.filter(username__iexact=name).first():
         return user
     raise InputError(f"There is no account called “{name}”.")
 
 
-def _password_link(user: "User") -> str:
-    from allauth.account.forms import default_token_generator
-    from allauth.account.utils import user_pk_to_url_str
-    from django.conf import settings
-    from django.urls import reverse
-
+def _password_link(user: User) -> str:
     parts = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
     path = reverse("account_reset_password_from_key", kwargs=parts)
     return f"Choose a password with this link, which works once, for three days: {settings.SITE_URL}{path}"

@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+lazy from django.conf import settings
 
 from foldlock.cli import site
 from registry.core.errors import InputError
+lazy from foldlock.operations.working import working
 
 QUEUES = ("audits", "fits", "releases")
 
@@ -27,10 +29,6 @@ def command(queues: tuple[str, ...], heartbeat: Path | None) -> None:
     if not os.environ.get("REDIS_URL"):
         raise InputError("A separate worker needs REDIS_URL. Without Redis, `foldlock serve` runs the jobs itself.")
     site.set_up()
-
-    from django.conf import settings
-
-    from foldlock.operations.working import working
 
     slots = {queue: count for queue, count in settings.JOB_SLOTS.items() if count > 0 and queue in (queues or QUEUES)}
     if not slots:

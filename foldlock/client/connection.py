@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import httpx
 from tqdm import tqdm
@@ -17,7 +17,6 @@ from foldlock.client.errors import FoldlockError, JobError, LockedError
 from foldlock.client.provenance import plain
 
 Json = dict[str, Any]
-T = TypeVar("T")
 
 API_ROOT = "/api/v1/"
 #: The seconds waited before each further try.
@@ -86,7 +85,7 @@ class Connection:
                 for chunk in answer.iter_bytes():
                     bar.update(sink.write(chunk))
 
-    def in_parts(self, path: str, queries: Sequence[Json], read: Callable[[bytes], T]) -> list[T]:
+    def in_parts[T](self, path: str, queries: Sequence[Json], read: Callable[[bytes], T]) -> list[T]:
         """Fetch and read a few parts at a time, so that the server, the network and this process all keep busy."""
 
         def fetch(query: Json) -> T:

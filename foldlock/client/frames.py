@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,8 +15,8 @@ from foldlock.client.errors import FoldlockError
 
 ID = "observation_id"
 
-Rows: TypeAlias = pd.DataFrame | str | os.PathLike[str]
-Predictions: TypeAlias = pd.Series | Rows
+type Rows = pd.DataFrame | str | os.PathLike[str]
+type Predictions = pd.Series | Rows
 
 
 def as_frame(table: pa.Table, *, categories: bool = False) -> pd.DataFrame:

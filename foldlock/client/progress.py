@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from tqdm import tqdm
+lazy from IPython.display import HTML, display
 
 
 def bar(doing: str, *, shown: bool, **options: Any) -> tqdm:
@@ -24,8 +25,6 @@ class _NotebookBar(tqdm):
     _output: Any = None
 
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
-        from IPython.display import HTML, display
-
         share = f' value="{self.n / self.total:.3f}"' if self.total else ""
         is_closing = msg == ""
         html = HTML("" if is_closing else f"<label><progress{share}></progress> {escape(self.desc)}</label>")

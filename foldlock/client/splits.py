@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from sklearn.base import clone
 
 from foldlock.client.errors import FoldlockError
 from foldlock.client.frames import ID, ids_of
@@ -65,7 +66,7 @@ class Splits:
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Pair]:  # noqa: N803
         return ((split.train, split.validation) for split in self._complete(self._identify(X, y)))
 
-    def inner(self, outer: str) -> "Splits":
+    def inner(self, outer: str) -> Splits:
         """The saved inner folds of one outer fold, for tuning within its training rows."""
         nested = copy(self)
         nested._table, nested._outer = self._table, outer
@@ -79,8 +80,6 @@ class Splits:
 
         Unlike `cross_val_predict` it accepts folds that validate only some rows, as forward and holdout folds do.
         """
-        from sklearn.base import clone
-
         ids, parts = self._identify(X, y), []
         for split in self._complete(ids)[: len(list(self._folds(ids).repeats[0].splits()))]:
             fitted = clone(model).fit(_take(X, split.train), _take(y, split.train))
@@ -155,6 +154,6 @@ def _in_table_order(table: pd.DataFrame, features: Any, labels: Any) -> bool:
 def _digest(column: pd.Series) -> int:
     try:
         values = column.to_numpy(float, na_value=np.nan)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         values = column.astype(str).to_numpy(object)
     return hash(pd.util.hash_array(values).tobytes())

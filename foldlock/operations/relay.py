@@ -4,9 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _first: Connection | None = None
 _turn = threading.Lock()
@@ -17,7 +15,7 @@ def connect(first: Connection) -> None:
     _first = first
 
 
-def in_first_process(function: Callable[..., T], *arguments: Any) -> T:
+def in_first_process[T](function: Callable[..., T], *arguments: Any) -> T:
     """Return or raise what the function does there. It, its arguments and its outcome must pickle."""
     if _first is None:
         return function(*arguments)

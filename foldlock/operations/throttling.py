@@ -18,7 +18,7 @@ class CallsPerMinute(BaseThrottle):
         try:
             cache.add(counter, 0, timeout=120)
             return cache.incr(counter) <= settings.API_CALLS_PER_MINUTE
-        except (RedisError, ValueError):
+        except RedisError, ValueError:
             # This limit only shares the server out, so work goes on while Redis is away or has lost the counter.
             return True
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import django_stubs_ext
 
-# Lets annotations such as `QuerySet[Job]` and `ModelForm[Predictor]` be evaluated.
+# Lets classes extend `QuerySet[Job]`, `ModelForm[Predictor]` and the like.
 django_stubs_ext.monkeypatch()
 
 INSTALLED_APPS = [
@@ -34,7 +34,6 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
-    "csp",
     "django_htmx",
     "drf_spectacular",
     "knox",
@@ -46,7 +45,7 @@ MIDDLEWARE = [
     "foldlock.operations.proxies.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "foldlock.operations.outages.explain_outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -62,7 +61,6 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "foldlock.urls"
 WSGI_APPLICATION = "foldlock.wsgi.application"
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
@@ -78,6 +76,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
+                "django.template.context_processors.csp",
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",

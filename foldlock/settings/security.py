@@ -1,10 +1,9 @@
 """Keys, addresses, sign-in and what browsers are allowed to do."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Any
 from urllib.parse import urlsplit
 
-from csp.constants import NONCE, NONE, SELF
+from django.utils.csp import CSP
 
 from foldlock.operations.home import create_missing_keys, last_address, read_key
 from foldlock.settings import variables
@@ -40,18 +39,16 @@ SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _tls else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _tls
 
-CONTENT_SECURITY_POLICY: dict[str, Any] = {
-    "DIRECTIVES": {
-        "default-src": [NONE],
-        "script-src": [SELF, NONCE],
-        "style-src": [SELF, NONCE],
-        "img-src": [SELF, "data:"],
-        "font-src": [SELF],
-        "connect-src": [SELF],
-        "form-action": [SELF],
-        "base-uri": [NONE],
-        "frame-ancestors": [NONE],
-    }
+SECURE_CSP: dict[str, list[str]] = {
+    "default-src": [CSP.NONE],
+    "script-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.NONCE],
+    "img-src": [CSP.SELF, "data:"],
+    "font-src": [CSP.SELF],
+    "connect-src": [CSP.SELF],
+    "form-action": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
 }
 
 AUTH_USER_MODEL = "experiments.User"
@@ -88,4 +85,4 @@ if _issuer := variables.address("FOLDLOCK_OIDC_URL", _HTTP):
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
     # Browsers apply form-action to the redirects that follow the sign-in button, too.
     _origins = variables.text("FOLDLOCK_OIDC_ORIGINS", "{0.scheme}://{0.netloc}".format(urlsplit(_issuer)))
-    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] += variables.items(_origins)
+    SECURE_CSP["form-action"] += variables.items(_origins)

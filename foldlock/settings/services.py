@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import psutil
 from environ import Env
@@ -110,12 +110,21 @@ FILE_UPLOAD_HANDLERS = ["foldlock.operations.uploads.StreamToDisk"]
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 
-EMAIL_ENABLED = bool(variables.text("EMAIL_URL"))
-_no_email = Env.email_url_config("dummymail://")
-globals().update(
-    variables.parsed("EMAIL_URL", _no_email, Env.email_url_config, "like smtp+tls://user:password@host:587")
-)
-EMAIL_TIMEOUT = 10
+_smtp = urlsplit(variables.address("EMAIL_URL", ["smtp", "smtp+tls", "smtp+ssl"]))
+EMAIL_ENABLED = bool(_smtp.hostname)
+MAILERS = {
+    "default": {
+        "OPTIONS": {
+            "host": _smtp.hostname,
+            "port": _smtp.port,
+            "username": unquote(_smtp.username or ""),
+            "password": unquote(_smtp.password or ""),
+            "use_tls": _smtp.scheme == "smtp+tls",
+            "use_ssl": _smtp.scheme == "smtp+ssl",
+            "timeout": 10,
+        }
+    }
+}
 DEFAULT_FROM_EMAIL = variables.text("FOLDLOCK_EMAIL_FROM", "Foldlock <foldlock@localhost>")
 
 _level = variables.choice("FOLDLOCK_LOG_LEVEL", "warning", ["debug", "info", "warning", "error"]).upper()

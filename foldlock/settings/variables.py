@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Callable, Collection
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 import click
@@ -11,19 +10,17 @@ from django.core.exceptions import ImproperlyConfigured
 
 from registry.core.errors import InputError
 
-T = TypeVar("T")
-
 
 def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def parsed(name: str, default: T, parse: Callable[[str], T], wanted: str) -> T:
+def parsed[T](name: str, default: T, parse: Callable[[str], T], wanted: str) -> T:
     if not (value := text(name)):
         return default
     try:
         return parse(value)
-    except (ValueError, OSError, ImproperlyConfigured, click.BadParameter):
+    except ValueError, OSError, ImproperlyConfigured, click.BadParameter:
         # The value is not quoted, since it may hold a password.
         raise InputError(f"{name} must be {wanted}.") from None
 

@@ -68,7 +68,7 @@ def check_serving(
     *,
     actor: User,
     experiment: Experiment,
-    file: "File[bytes]",
+    file: File[bytes],
     feature_set: str = "",
     read_settings: ReadSettings = DEFAULTS,
 ) -> tuple[ServingCheck, Job]:

@@ -5,13 +5,12 @@ which takes longer than auditing a small table. These go through the buffers ins
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 
 #: From here on, a float no longer holds every whole number.
 EXACT_INTEGERS = 2.0**53

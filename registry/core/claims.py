@@ -13,7 +13,7 @@ class Claim(StrEnum):
     FUTURE = "future"
 
     @classmethod
-    def default_for(cls, roles: Roles) -> "Claim":
+    def default_for(cls, roles: Roles) -> Claim:
         return cls.NEW_GROUP if roles.group else cls.NEW_ROW
 
     @property

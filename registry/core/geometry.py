@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+lazy from scipy.spatial import KDTree
 
 from registry.core.arrays import numbers
 from registry.core.errors import InputError
@@ -44,8 +45,6 @@ def located(points: np.ndarray) -> np.ndarray:
 
 def within(points: np.ndarray, others: np.ndarray, distance: float) -> np.ndarray:
     """Which points lie at most this far from any of the others; on the globe, in great-circle metres."""
-    from scipy.spatial import KDTree
-
     near = np.zeros(len(points), dtype=bool)
     asked, others = located(points), others[located(others)]
     if not len(others) or not asked.any():

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from registry.core.arrays import Column, as_text, codes, from_numpy, missing, numbers, scalar, text_bytes, whole
 from registry.core.roles import Roles
@@ -95,9 +96,6 @@ def _hash_without_labels(table: pa.Table, roles: Roles) -> np.ndarray:
 
 
 def _generated_ids(table: pa.Table, secret: bytes) -> pa.Array:
-    # Imported here because most commands never generate an ID.
-    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
     blocks = np.zeros((table.num_rows, 2), "<u8")
     blocks[:, 0] = hashes = hash_rows(table, sorted(headers(table)))
     twins = _repeated(hashes)

@@ -44,8 +44,9 @@ def select(
 
 
 def lines(chosen: Sequence[Entry]) -> list[Line]:
-    names = dict(User.objects.filter(id__in={entry.actor_id for entry in chosen}).values_list("id", "username"))
-    return [Line(entry, names.get(entry.actor_id) or _nobody(entry), _sentence(entry)) for entry in chosen]  # type: ignore[arg-type]
+    actors = User.objects.filter(id__in={entry.actor_id for entry in chosen if entry.actor_id})
+    names: dict[UUID | None, str] = dict(actors.values_list("id", "username"))
+    return [Line(entry, names.get(entry.actor_id) or _nobody(entry), _sentence(entry)) for entry in chosen]
 
 
 def _nobody(entry: Entry) -> str:

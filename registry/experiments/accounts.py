@@ -35,6 +35,10 @@ class AccountAdapter(DefaultAccountAdapter):
             _admit(user, request.session.pop(PASS, ""), needs_link=not is_open)
         return user
 
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        if settings.EMAIL_ENABLED:
+            super().send_mail(template_prefix, email, context)
+
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
         # A newcomer may have set out from the invitation's page, which has nothing more to offer them.
         if details["signup"]:

@@ -13,7 +13,7 @@ from registry.experiments.permissions import May, authorise
 from registry.ledger import chain
 from registry.ledger.models import Entry
 
-EVENTS: dict[str, "Event"] = {}
+EVENTS: dict[str, Event] = {}
 
 
 @dataclass(frozen=True)

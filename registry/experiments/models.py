@@ -25,18 +25,18 @@ class Role(models.TextChoices):
 
 
 class ExperimentQuerySet(models.QuerySet["Experiment"]):
-    def visible_to(self, user: User) -> "ExperimentQuerySet":
+    def visible_to(self, user: User) -> ExperimentQuerySet:
         """The user's experiments, each with the `role` that they hold in it."""
         mine = self.filter(memberships__user=user, memberships__is_active=True)
         return mine.annotate(role=models.F("memberships__role"))
 
-    def matching(self, *, q: str = "", role: str = "") -> "ExperimentQuerySet":
+    def matching(self, *, q: str = "", role: str = "") -> ExperimentQuerySet:
         """Of those visible to someone: by words in the title or the target's name, and by their role in it."""
         found = self
         for word in q.split():
             targets = TargetContract.objects.filter(experiment=models.OuterRef("id"), name__icontains=word)
             found = found.filter(models.Q(title__icontains=word) | models.Exists(targets))
-        return found.filter(role=role) if role else found  # type: ignore[misc]
+        return found.filter(role=role) if role else found
 
 
 def _new_secret() -> str:
@@ -68,10 +68,10 @@ class Experiment(models.Model):
         """The reasons for which a row may be excluded."""
         return [*USUAL_REASONS, *self.own_reasons]
 
-    def task_card(self) -> "TaskCard":
+    def task_card(self) -> TaskCard:
         return self.task_cards.latest()
 
-    def contract(self) -> "TargetContract":
+    def contract(self) -> TargetContract:
         """The latest target contract; a blank one, numbered 0, until the first is saved."""
         return self.contracts.order_by("number").last() or TargetContract(experiment=self)
 

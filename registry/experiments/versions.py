@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -19,10 +19,8 @@ LONGEST_PROSE = 10_000
 LARGEST_NUMBER = 2**31 - 1
 SHOWN_VERSIONS = 20
 
-V = TypeVar("V", bound="Version")
 
-
-def prose(label: str, hint: str = "") -> "models.TextField[str, str]":
+def prose(label: str, hint: str = "") -> models.TextField[str, str]:
     return models.TextField(label, blank=True, max_length=LONGEST_PROSE, help_text=hint)
 
 
@@ -95,7 +93,7 @@ class Version(AppendOnly):
         return following
 
 
-def revise(
+def revise[V: Version](
     current: V, history: models.QuerySet[V], *, author: Any, based_on: int | None, changes: Mapping[str, Any]
 ) -> V | None:
     """Save the next version, or return None if nothing would change. Call it under the experiment's lock.
@@ -115,7 +113,7 @@ def revise(
     return following
 
 
-def with_differences(newest_first: list[V]) -> list[tuple[V, list[Difference]]]:
+def with_differences[V: Version](newest_first: list[V]) -> list[tuple[V, list[Difference]]]:
     """Each version beside what it changed."""
     earlier = [*newest_first[1:], *(type(version)() for version in newest_first[-1:])]
     return [
@@ -123,7 +121,7 @@ def with_differences(newest_first: list[V]) -> list[tuple[V, list[Difference]]]:
     ]
 
 
-def recent_changes(history: models.QuerySet[V]) -> list[tuple[V, list[Difference]]]:
+def recent_changes[V: Version](history: models.QuerySet[V]) -> list[tuple[V, list[Difference]]]:
     """`with_differences` for as many versions as a page shows."""
     return with_differences(list(history.select_related("author")[: SHOWN_VERSIONS + 1]))[:SHOWN_VERSIONS]
 

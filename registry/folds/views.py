@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -103,7 +104,7 @@ def _why_not_here(request: PageRequest, policy: Callable[[Experiment], Refused |
 
 
 def _preview(
-    request: PageRequest, form: SettingsForm, ask: Callable[..., Job], present: Callable[[Context], Context]
+    request: PageRequest, form: SettingsForm, ask: Callable[..., Job], present: Callable[[Any], Context]
 ) -> Context:
     """Sending the same form again finds the same job, which is how the panel waits for it."""
     if form.is_valid():

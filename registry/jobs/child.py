@@ -15,6 +15,10 @@ import psutil
 import pyarrow as pa
 from django.db import close_old_connections
 
+lazy from registry.jobs.models import Job
+lazy from registry.jobs.registry import definitions
+lazy from registry.jobs.running import execute, log
+
 #: Loaded while nobody is waiting.
 WARM = ("pyarrow.csv", "pyarrow.parquet", "pandas", "scipy.spatial", "sklearn.linear_model", "sklearn.ensemble")
 
@@ -53,10 +57,6 @@ def _silence_libraries() -> int:
 
 
 def _serve(orders: SimpleQueue[bytes], answers: int) -> None:
-    from registry.jobs.models import Job
-    from registry.jobs.registry import definitions
-    from registry.jobs.running import execute, log
-
     definitions()
     while order := _next_order(orders):
         job_id, attempt = order.decode().split()

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 from django.utils.module_loading import autodiscover_modules
 
 Queue = Literal["audits", "fits", "releases"]
-Body = TypeVar("Body", bound=Callable[..., None])
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Definition:
 _definitions: dict[str, Definition] = {}
 
 
-def job(name: str, *, queue: Queue, time_limit: float) -> Callable[[Body], Body]:
+def job[Body: Callable[..., None]](name: str, *, queue: Queue, time_limit: float) -> Callable[[Body], Body]:
     """Declare `body(run, **arguments)`. It can be started more than once, so it writes only in `run.finishing()`."""
 
     def register(body: Body) -> Body:

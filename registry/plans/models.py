@@ -25,7 +25,7 @@ class Stage(models.TextChoices):
     AFTER_TEST = "after-test", "after test access"
 
 
-def standing(label: str) -> "models.CharField[str, str]":
+def standing(label: str) -> models.CharField[str, str]:
     return models.CharField(label, max_length=12, choices=Standing, default=Standing.EXPLORATORY.value)
 
 

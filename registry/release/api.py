@@ -143,7 +143,8 @@ class Release(ExperimentEndpoint):
         # Whatever is wrong with the body, the refusal must still be recorded.
         with suppress(Exception):
             if int(self.request.META.get("CONTENT_LENGTH") or 0) <= LONGEST_REFUSED_BODY:
-                return self.request.data.get("scope")
+                body = self.request.data
+                return body.get("scope") if isinstance(body, dict) else None
         return None
 
     def _score(self, released: Released) -> Response:

@@ -71,7 +71,7 @@ class FinalResult(AppendOnly):
     round = models.OneToOneField(Round, models.PROTECT, related_name="result")
     plan = models.ForeignKey(PlanVersion, models.PROTECT, related_name="results")
     #: All that `checksum` covers. It names nobody and quotes no cell, so its subgroups are only numbered.
-    content: "models.JSONField[Any, Any]" = models.JSONField(decoder=Decoder)
+    content: models.JSONField[Any, Any] = models.JSONField(decoder=Decoder)
     checksum = models.CharField(max_length=64)
     #: For each subgroup column, the values that its numbers stand for.
     subgroup_names = models.JSONField()

@@ -48,7 +48,7 @@ def release(
     call: Call,
     experiment: Experiment,
     format: str = "parquet",
-    predictions: "File[bytes] | None" = None,
+    predictions: File[bytes] | None = None,
     read_settings: ReadSettings | None = None,
     without_pending: bool = False,
 ) -> Released:

@@ -95,7 +95,7 @@ def _put_forward(actor: User, plan: PlanVersion, scope: str, title: str, **state
     experiment, content = plan.experiment, {"scope": str(scope), "bound_to": _binding(plan), **stated}
     try:
         checksum(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError("The settings and threshold must be plain values, with finite numbers below 2^53.") from None
     if own := experiment.proposals.open().filter(kind=KINDS[scope], author=actor).last():
         return reviews.revise(actor=actor, proposal=own, based_on=own.checksum, title=title, content=content)

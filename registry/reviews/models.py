@@ -23,10 +23,10 @@ OUTCOMES = [(state.value, state.label) for state in (State.APPROVED, State.RETUR
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
-    def open(self) -> "ProposalQuerySet":
+    def open(self) -> ProposalQuerySet:
         return self.filter(state__in=OPEN_STATES)
 
-    def inbox_of(self, user: User) -> "ProposalQuerySet":
+    def inbox_of(self, user: User) -> ProposalQuerySet:
         """What this person can review now, and what was returned to them, across their experiments."""
         wrote = models.Exists(Proposal.editors.through.objects.filter(proposal=models.OuterRef("id"), user=user))
         to_review = models.Q(

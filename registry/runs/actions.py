@@ -53,7 +53,7 @@ def upload_run(
     *,
     actor: User,
     experiment: Experiment,
-    file: "File[bytes]",
+    file: File[bytes],
     name: str,
     feature_set: str = "",
     features: Sequence[str] = (),

@@ -37,7 +37,7 @@ class Basis:
     contract: TargetContract
 
     @classmethod
-    def of(cls, plan: PlanVersion) -> "Basis":
+    def of(cls, plan: PlanVersion) -> Basis:
         return cls(plan.experiment, plan, plan.table_version, plan.fold_registry, plan.task_card, plan.contract)
 
     @property

@@ -90,7 +90,7 @@ class Run(AppendOnly):
         return {name: value for name, value in self.workflow.parameters.items() if value != defaults.get(name)}
 
     @property
-    def outcome(self) -> "Result | None":
+    def outcome(self) -> Result | None:
         return getattr(self, "result", None)
 
     @property

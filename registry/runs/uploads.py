@@ -17,7 +17,7 @@ from registry.seal import rows
 from registry.seal.files import checksum_of, on_disk, shelf
 
 
-def keep_checked(basis: Basis, file: "File[bytes]", settings: ReadSettings | None) -> tuple[str, str]:
+def keep_checked(basis: Basis, file: File[bytes], settings: ReadSettings | None) -> tuple[str, str]:
     """The checksums of the predictions, stored fold after fold, and of the file as it came."""
     assert basis.registry
     study = load_study(basis.version, basis.terms)

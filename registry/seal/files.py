@@ -16,6 +16,8 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, storages
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import models
+lazy from boto3.exceptions import Boto3Error
+lazy from botocore.exceptions import BotoCoreError, ClientError
 
 from registry.core.durable import replacing
 from registry.core.hashing import file_checksum
@@ -53,7 +55,7 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def on_disk(upload: "File[bytes]") -> Iterator[Path]:
+def on_disk(upload: File[bytes]) -> Iterator[Path]:
     """Where an upload can be read. One that came over HTTP is on disk already, and is not copied."""
     if isinstance(upload, TemporaryUploadedFile):
         yield Path(upload.temporary_file_path())
@@ -64,7 +66,7 @@ def on_disk(upload: "File[bytes]") -> Iterator[Path]:
         yield path
 
 
-def name_of(upload: "File[bytes]") -> str:
+def name_of(upload: File[bytes]) -> str:
     return PurePath(upload.name or "file").name[:255]
 
 
@@ -147,13 +149,8 @@ def reaching_store() -> Iterator[None]:
 
 
 def _store_errors() -> tuple[type[Exception], ...]:
-    if _is_local():
-        return ()
-    # An extra, which only an installation with a bucket has.
-    from boto3.exceptions import Boto3Error
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    return Boto3Error, BotoCoreError, ClientError
+    # boto3 is an extra, which only an installation with a bucket has.
+    return () if _is_local() else (Boto3Error, BotoCoreError, ClientError)
 
 
 def _is_local() -> bool:

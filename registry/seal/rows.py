@@ -18,7 +18,7 @@ from registry.seal.files import on_disk
 BOOKKEEPING = (KEY, ID, SIDE, EXCLUDED, REASON, FOLD)
 
 
-def deposit(upload: "File[bytes]") -> str:
+def deposit(upload: File[bytes]) -> str:
     """Keep an uploaded file byte for byte, and return its checksum. Nothing here gives it back."""
     with on_disk(upload) as path:
         return whole.vault.keep(path)

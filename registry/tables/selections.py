@@ -42,7 +42,7 @@ def from_token(word: str) -> np.ndarray:
     try:
         if re.fullmatch("[0-9a-f]{64}", word):
             return keys_of({"file": word})
-    except (DamagedFileError, KeyError, pa.ArrowInvalid):
+    except DamagedFileError, KeyError, pa.ArrowInvalid:
         pass
     raise InputError("That selection of rows is not known. Start again from the finding.", setting="selection")
 

@@ -32,7 +32,7 @@ def upload(
     *,
     actor: User,
     experiment: Experiment,
-    file: "File[bytes]",
+    file: File[bytes],
     purpose: str = Purpose.TABLE,
     settings: Mapping[str, Any],
     wanted: Mapping[str, Any] | None,

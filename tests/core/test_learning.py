@@ -56,6 +56,12 @@ def test_a_class_absent_from_training_gets_no_probability():
     assert predicted(Workflow("logistic", {}, ["x"]), train, table, target).probabilities[:, 0].max() == 0
 
 
+def test_a_smaller_c_shrinks_a_logistic_models_weights():
+    table, target = made(Task.BINARY)
+    shrunk, free = (predicted(Workflow("logistic", {"C": c}, ["x"]), table, table, target) for c in (1e-4, 1e4))
+    assert np.ptp(shrunk.probabilities[:, 1]) < 0.05 < 0.95 < np.ptp(free.probabilities[:, 1])
+
+
 def test_a_decision_threshold_moves_the_classes():
     table, target = made(Task.BINARY)
     answers = predicted(Workflow("logistic", {}, ["x"], threshold=0.1), table, table, target)

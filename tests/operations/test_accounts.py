@@ -56,7 +56,10 @@ def test_a_deactivated_account_loses_its_tokens_until_that_is_undone(db):
     assert api_status(token) == 200
 
 
-def test_a_forgotten_password_is_reset_by_an_email_that_works_once(team, client, mailoutbox):
+def test_a_forgotten_password_is_reset_by_an_email_that_works_once(team, client, mailoutbox, settings):
+    client.post("/accounts/password/reset/", {"email": "analyst@example.org"})
+    assert mailoutbox == []
+    settings.EMAIL_ENABLED = True
     client.post("/accounts/password/reset/", {"email": "analyst@example.org"})
     assert choose_password(client, mailoutbox[0].body).status_code == 302
     assert choose_password(client, mailoutbox[0].body).context["token_fail"]

@@ -93,6 +93,19 @@ def test_an_empty_setting_is_unset():
     assert site.shell("from django.conf import settings as s; print(s.WEB_THREADS, s.OPEN_SIGN_UP)") == "8 True\n"
 
 
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("smtp+tls://a%40b:p%2Fw@mail.example.org", "mail.example.org 587 a@b p/w True False"),
+        ("smtp+ssl://name:word@mail.example.org:2465", "mail.example.org 2465 name word False True"),
+    ],
+)
+def test_the_mail_server_is_read_from_its_address(url, expected):
+    parts = "m.host, m.port, m.username, m.password, m.use_tls, m.use_ssl"
+    script = f"from django.core.mail import mailers; m = mailers.default; print({parts})"
+    assert Site(EMAIL_URL=url).shell(script).strip() == expected
+
+
 def test_a_data_folder_takes_one_embedded_server(data, monkeypatch):
     monkeypatch.delenv("REDIS_URL", raising=False)
     with home.sole_server():

@@ -17,7 +17,7 @@ _WRITE = re.compile(r'(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "(\w+)"')
 @contextmanager
 def undone():
     """A bare savepoint, since a release refuses to run inside `atomic`."""
-    savepoint = transaction.savepoint()
+    savepoint = transaction.savepoint_create()
     try:
         yield
     finally:

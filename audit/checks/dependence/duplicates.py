@@ -43,7 +43,7 @@ def duplicate_rows(subject: Subject, predictors: Predictors) -> Faults:
         extra[np.unique(copy_of, return_index=True)[1]] = False
         crossing = (sizes - 1)[straddling(copy_of, subject.outline.parts[rows])[:-1]].sum()
         yield Fault(
-            message=f"{rows_that(extra.sum(), 'repeats', 'repeat')} the predictors of an earlier row exactly; "
+            message=f"{rows_that(int(extra.sum()), 'repeats', 'repeat')} the predictors of an earlier row exactly; "
             f"{crossing:,} of them with a copy across a boundary.",
             columns=in_table_order(columns, predictors),
             rows=subject.outline.where(rows[extra]),

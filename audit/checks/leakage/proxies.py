@@ -1,5 +1,7 @@
 """Predictors that are the target under another name."""
 
+import math
+
 import numpy as np
 
 from audit.checks import pictures
@@ -68,4 +70,4 @@ def _where_filled(column: Column, target: Target) -> float:
 def _enough_of_each(target: Target, tries: int) -> bool:
     if not target.classes:
         return len(target) >= FEWEST_ROWS / 2
-    return log_choose(len(target), np.bincount(target.values).max()) > np.log(2 * tries / LUCK)
+    return log_choose(len(target), int(np.bincount(target.values).max())) > math.log(2 * tries / LUCK)

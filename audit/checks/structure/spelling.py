@@ -50,7 +50,7 @@ def _variants(column: Column, frame: Frame) -> Faults:
     usual = by_count[np.unique(plain[by_count], return_index=True)[1]][plain]
     rare = np.flatnonzero((usual != np.arange(len(plain))) & (counts > 0))
     if len(rows := frame.positions[renumber(column.values, usual) != column.values]):
-        pairs = [(column.spell(code), column.spell(usual[code])) for code in rare[:MOST_VARIANTS]]
+        pairs = [(column.spell(code), column.spell(usual[code])) for code in rare[:MOST_VARIANTS].tolist()]
         yield Fault(
             message=f"In {named([column.name])}, {rows_that(len(rows), 'has', 'have')} a value that differs from "
             "another only in capitals, spaces or characters that look alike.",

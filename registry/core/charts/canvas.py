@@ -9,12 +9,14 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import matplotlib
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.patches import Patch
 
 from registry.core.charts.inline import INK, as_inline
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: Told apart with any common colour blindness, on white and on near-black.
 PALETTE = ("#0d9488", "#e08a00", "#6d7ff0", "#cc5c9a", "#56b4e9", "#a3623a", "#b5b31c", "#8a8f98")
@@ -92,9 +94,7 @@ def colour(position: int) -> str:
     return PALETTE[position % len(PALETTE)]
 
 
-def add_legend(axes: "Axes", names: Sequence[str]) -> None:
-    from matplotlib.patches import Patch
-
+def add_legend(axes: Axes, names: Sequence[str]) -> None:
     if 1 < len(names) <= 2 * len(PALETTE):
         labels = [short(name) for name in names]
         handles = [Patch(color=colour(position)) for position in range(len(names))]
@@ -102,7 +102,7 @@ def add_legend(axes: "Axes", names: Sequence[str]) -> None:
         axes.figure.legend(handles, labels, loc="outside upper center", ncols=across)
 
 
-def label_axes(axes: "Axes", x_label: str, y_label: str) -> None:
+def label_axes(axes: Axes, x_label: str, y_label: str) -> None:
     axes.set(xlabel=short(x_label, 44), ylabel=short(y_label, 32))
 
 
@@ -113,9 +113,6 @@ def draw(painter: Callable[..., None], title: str, height: float, **content: Any
 
 @lru_cache(maxsize=256)
 def _draw(painter: Callable[..., None], title: str, height: float, content: str) -> str:
-    import matplotlib
-    from matplotlib.figure import Figure
-
     drawing = io.StringIO()
     with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         # The browser draws the text, so it does not matter which letters matplotlib's font lacks.

@@ -1,9 +1,12 @@
 """Charts of named things: bars, a heat map, and estimates with their intervals."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.axis import Axis
+lazy from matplotlib.collections import PolyCollection
 
 from registry.core.charts.canvas import (
     ACCENT,
@@ -18,10 +21,6 @@ from registry.core.charts.canvas import (
     short,
 )
 from registry.core.charts.inline import INK
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
 
 Values = Sequence[float | None]
 
@@ -111,12 +110,12 @@ def _known(value: float | None) -> bool:
     return value is not None and bool(np.isfinite(value))
 
 
-def _name_rows(axis: "Axis", labels: Sequence[str]) -> None:
+def _name_rows(axis: Axis, labels: Sequence[str]) -> None:
     axis.set_ticks(range(len(labels)), [short(label) for label in labels])
     axis.axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
 
 
-def _name_columns(axis: "Axis", labels: Sequence[str]) -> None:
+def _name_columns(axis: Axis, labels: Sequence[str]) -> None:
     names = [short(label, 14) for label in labels]
     crowded = len(names) * (max(map(len, names), default=0) + 1) > _LETTERS_ACROSS
     step = 1 + len(names) // 15
@@ -125,7 +124,7 @@ def _name_columns(axis: "Axis", labels: Sequence[str]) -> None:
 
 
 def _paint_bars(
-    axes: "Axes", labels: list[str], series: dict[str, Values], names: list[str], stacked: bool, horizontal: bool
+    axes: Axes, labels: list[str], series: dict[str, Values], names: list[str], stacked: bool, horizontal: bool
 ) -> None:
     width = 0.72 / (1 if stacked else max(len(series), 1))
     base = np.zeros(len(labels))
@@ -147,7 +146,7 @@ def _paint_bars(
 
 
 def _paint_grid(
-    axes: "Axes",
+    axes: Axes,
     rows: list[str],
     columns: list[str],
     values: list[Values],
@@ -155,8 +154,6 @@ def _paint_grid(
     names: list[str],
     deepest: float | None,
 ) -> None:
-    from matplotlib.collections import PolyCollection
-
     amounts = np.abs(np.nan_to_num(np.array(values, dtype=float)))
     depth = np.clip(amounts / (deepest or amounts.max(initial=0) or 1), 0, 1)
     cells = list(np.ndindex(len(rows), len(columns)))
@@ -176,7 +173,7 @@ def _paint_grid(
     axes.spines[:].set_visible(False)
 
 
-def _paint_intervals(axes: "Axes", rows: list[list], value_name: str, reference: float | None) -> None:
+def _paint_intervals(axes: Axes, rows: list[list], value_name: str, reference: float | None) -> None:
     for position, (_, value, low, high, marked) in enumerate(rows):
         shade = CONTRAST if marked else ACCENT
         if marked:

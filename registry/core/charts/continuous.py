@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+lazy from matplotlib.ticker import MaxNLocator
 
 from registry.core.charts.canvas import ACCENT, Chart, add_legend, chart, colour, draw, label_axes, short
 from registry.core.charts.inline import INK
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: More points than this add weight to a page and nothing to the picture.
 MOST_POINTS = 1500
@@ -86,7 +86,7 @@ def _moment(moment: float | datetime) -> str:
 
 
 def _paint_points(
-    axes: "Axes", series: dict[str, list[list[float]]], names: list[str], same_scale: bool, reference: float | None
+    axes: Axes, series: dict[str, list[list[float]]], names: list[str], same_scale: bool, reference: float | None
 ) -> None:
     size = 5 if sum(len(x) for x, _ in series.values()) < 400 else 3
     for position, (x, y) in enumerate(series.values()):
@@ -101,9 +101,7 @@ def _paint_points(
     add_legend(axes, list(series))
 
 
-def _paint_spans(axes: "Axes", parts: list[list], dated: bool, axis_name: str) -> None:
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
+def _paint_spans(axes: Axes, parts: list[list], dated: bool, axis_name: str) -> None:
     rows = list(dict.fromkeys(part[0] for part in parts))
     series = list(dict.fromkeys(part[1] for part in parts))
     for row, name, start, end in parts:
@@ -119,9 +117,7 @@ def _paint_spans(axes: "Axes", parts: list[list], dated: bool, axis_name: str) -
     add_legend(axes, series)
 
 
-def _paint_histogram(axes: "Axes", edges: list[float], counts: list[int], names: list[str]) -> None:
-    from matplotlib.ticker import MaxNLocator
-
+def _paint_histogram(axes: Axes, edges: list[float], counts: list[int], names: list[str]) -> None:
     axes.stairs(counts, edges, fill=True, color=ACCENT)
     label_axes(axes, *names)
     axes.grid(axis="y")

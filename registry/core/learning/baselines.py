@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+lazy from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from registry.core import arrays
 from registry.core.claims import Task
@@ -91,8 +92,6 @@ def _sides(values: np.ndarray, cut: float) -> np.ndarray:
 
 
 def _best_cut(lesson: Lesson, values: np.ndarray) -> float:
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
     known = np.isfinite(values)
     levels, ranks = np.unique(values[known], return_inverse=True)
     if len(levels) < 2:

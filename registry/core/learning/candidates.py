@@ -2,6 +2,16 @@
 
 from typing import Any
 
+lazy from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+lazy from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+lazy from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+lazy from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
 from registry.core.claims import Task
 from registry.core.errors import InputError
 from registry.core.learning.menu import Lesson, Menu, Parameter, Predictor
@@ -23,8 +33,6 @@ _WEIGHTS = Parameter("class_weight", "Class weights", "choice", "equal", choices
 )
 def linear(lesson: Lesson, alpha: float) -> Predictor:
     """A weighted sum of the predictors."""
-    from sklearn.linear_model import LinearRegression, Ridge
-
     return fit_pipeline(lesson, Ridge(alpha=alpha) if alpha else LinearRegression())
 
 
@@ -35,12 +43,10 @@ def linear(lesson: Lesson, alpha: float) -> Predictor:
     Parameter("C", "Inverse penalty", "number", 1.0, 1e-6, 1e6, hint="Smaller values shrink the weights more."),
     _WEIGHTS,
 )
-def logistic(lesson: Lesson, class_weight: str, **settings: Any) -> Predictor:
+def logistic(lesson: Lesson, C: float, class_weight: str) -> Predictor:  # noqa: N803
     """Class probabilities from a weighted sum of the predictors."""
-    from sklearn.linear_model import LogisticRegression
-
     weights = "balanced" if class_weight == "balanced" else None
-    return fit_pipeline(lesson, LogisticRegression(max_iter=1000, class_weight=weights, **settings))
+    return fit_pipeline(lesson, LogisticRegression(alpha=1 / C, max_iter=1000, class_weight=weights))
 
 
 @CANDIDATES.offer(
@@ -52,8 +58,6 @@ def logistic(lesson: Lesson, class_weight: str, **settings: Any) -> Predictor:
 )
 def neighbours(lesson: Lesson, n_neighbors: int, weights: str) -> Predictor:
     """The average of the most similar training rows."""
-    from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-
     if n_neighbors > len(lesson.train):
         message = f"A training part has only {len(lesson.train)} rows, so ask for no more neighbours than that."
         raise InputError(message, setting="n_neighbors")
@@ -64,8 +68,6 @@ def neighbours(lesson: Lesson, n_neighbors: int, weights: str) -> Predictor:
 @CANDIDATES.offer("tree", "Decision tree", NUMBERS + CLASSES, _DEPTH, _LEAF)
 def tree(lesson: Lesson, **settings: Any) -> Predictor:
     """One tree of yes-or-no questions. With no limit on depth it memorises its training rows."""
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
     kind = _for_task(lesson, DecisionTreeRegressor, DecisionTreeClassifier)
     return fit_pipeline(lesson, kind(random_state=lesson.seed, **settings))
 
@@ -80,8 +82,6 @@ def tree(lesson: Lesson, **settings: Any) -> Predictor:
 )
 def forest(lesson: Lesson, **settings: Any) -> Predictor:
     """The average of many trees, each grown on a resample of the training rows."""
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
     kind = _for_task(lesson, RandomForestRegressor, RandomForestClassifier)
     return fit_pipeline(lesson, kind(random_state=lesson.seed, **settings))
 
@@ -97,8 +97,6 @@ def forest(lesson: Lesson, **settings: Any) -> Predictor:
 )
 def boosting(lesson: Lesson, **settings: Any) -> Predictor:
     """Small trees on binned predictors, each correcting those before it."""
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
     kind = _for_task(lesson, HistGradientBoostingRegressor, HistGradientBoostingClassifier)
     # Early stopping would validate on random rows, whatever the claim.
     return fit_pipeline(lesson, kind(random_state=lesson.seed, early_stopping=False, **settings))

@@ -5,6 +5,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from sklearn.compose import ColumnTransformer
+lazy from sklearn.impute import SimpleImputer
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from registry.core import arrays
 from registry.core.claims import Task
@@ -39,11 +43,6 @@ def fit_pipeline(lesson: Lesson, estimator: Any) -> Predictor:
 
 def pipeline(estimator: Any, numeric_columns: int) -> Any:
     """For a matrix of that many columns of numbers, then columns of category codes."""
-    from sklearn.compose import ColumnTransformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
     numbers = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
     categories = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_CATEGORIES, sparse_output=False)
     preprocessing = ColumnTransformer([("numbers", numbers, list(range(numeric_columns)))], remainder=categories)

@@ -8,6 +8,8 @@ from registry.core.reading.delimited import DelimitedFile
 from registry.core.reading.grid import Grid
 from registry.core.reading.settings import Limits, ReadSettings
 from registry.core.reading.text import TextFile
+lazy from registry.core.reading.parquet import ParquetFile
+lazy from registry.core.reading.workbook import WorkbookFile, worksheet_names
 
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
@@ -27,12 +29,8 @@ def open_file(path: Path, settings: ReadSettings, limits: Limits | None = None) 
     start = _first_bytes(path, limits)
     # The libraries for these two are imported only when needed, which keeps the commands quick to start.
     if start.startswith(_PARQUET):
-        from registry.core.reading.parquet import ParquetFile
-
         return ParquetFile(path, limits)
     if start.startswith(_WORKBOOKS):
-        from registry.core.reading.workbook import WorkbookFile
-
         return WorkbookFile(path, settings, limits)
     return DelimitedFile(TextFile(path, settings.encoding, gzipped=start.startswith(_GZIP)), limits)
 
@@ -42,8 +40,6 @@ def sheet_names(path: Path | str) -> list[str]:
     limits = Limits()
     if not _first_bytes(Path(path), limits).startswith(_WORKBOOKS):
         return []
-    from registry.core.reading.workbook import worksheet_names
-
     return worksheet_names(Path(path), limits)
 
 

@@ -55,7 +55,7 @@ class ParquetFile:
 def _understood() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, ValueError, OverflowError):
+    except pa.ArrowException, OSError, ValueError, OverflowError:
         raise InputError("The Parquet file is truncated or damaged. Write it, or copy it, again.") from None
 
 
@@ -95,7 +95,7 @@ def _written_out(cells: pa.Array) -> pa.Array:
     if not isinstance(cells.type, pa.BaseExtensionType):
         try:
             return cells.cast(pa.string())
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             pass
     return texts([None if value is None else _value_as_text(value) for value in cells.to_pylist()])
 

@@ -28,7 +28,7 @@ class ReadSettings:
             raise InputError("The day-first setting is either true or false.", setting="day_first")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding).read()
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             message = f"There is no encoding “{self.encoding}”. Usual ones are utf-8, cp1252 and utf-16."
             raise InputError(message, setting="encoding") from None
 

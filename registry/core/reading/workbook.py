@@ -61,7 +61,7 @@ def _opened(path: Path, limits: Limits) -> Iterator[CalamineWorkbook]:
                 check_archive(file, limits)
             file.seek(0)
             yield CalamineWorkbook.from_filelike(file)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError:
         raise InputError("The workbook is truncated, damaged or locked with a password. Save it again.") from None
 
 

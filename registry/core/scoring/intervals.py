@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtr, stdtrit
 
 from registry.core.scoring.metrics import Metric
 from registry.core.scoring.totals import Cases
@@ -70,6 +71,4 @@ class Resampler:
 
 def _tail(units: int) -> float:
     """The share cut from each end. Plain percentiles are too narrow on few units, so they widen as Student's t does."""
-    from scipy.special import ndtr, stdtrit
-
     return float(ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, (1 - LEVEL) / 2)))

@@ -7,7 +7,7 @@ resample is the same formula on a weighted sum of each unit's totals, so both co
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,11 +63,11 @@ class Metric:
         return Score(value) if np.isfinite(value) else Score(None, self.undefined_when)
 
     @property
-    def within_folds(self) -> "Metric":
+    def within_folds(self) -> Metric:
         """The same score. A resample can leave a fold one unit, over whose small variance R² would run wild."""
         return replace(self, tally=totals.explained, formula=_mean) if self.formula is _r2 else self
 
-    def gain(self, score: np.ndarray | float, baseline: np.ndarray | float) -> np.ndarray:
+    def gain(self, score: np.ndarray | float, baseline: np.ndarray | float) -> Any:
         """How much better than the baseline a score is: above zero is better, whichever way the metric runs."""
         if self.better is Better.NEARER_ZERO:
             return np.abs(baseline) - np.abs(score)

@@ -15,12 +15,12 @@ class Predictions:
     probabilities: np.ndarray | None = None
 
     @classmethod
-    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+    def joined(cls, parts: Sequence[Predictions]) -> Predictions:
         chances = [part.probabilities for part in parts if part.probabilities is not None]
         return cls(np.concatenate([part.values for part in parts]), np.concatenate(chances) if chances else None)
 
     @classmethod
-    def from_table(cls, table: pa.Table) -> "Predictions":
+    def from_table(cls, table: pa.Table) -> Predictions:
         chances = [table[name].to_numpy() for name in table.column_names if name.startswith("probability_")]
         return cls(table["prediction"].to_numpy(), np.column_stack(chances) if chances else None)
 
@@ -34,5 +34,5 @@ class Predictions:
         chances = () if self.probabilities is None else self.probabilities.T
         return pa.table({"prediction": self.values, **{f"probability_{n}": part for n, part in enumerate(chances)}})
 
-    def take(self, rows: np.ndarray | slice) -> "Predictions":
+    def take(self, rows: np.ndarray | slice) -> Predictions:
         return Predictions(self.values[rows], None if self.probabilities is None else self.probabilities[rows])

@@ -24,10 +24,10 @@ class Cases:
     probabilities: np.ndarray | None
 
     @classmethod
-    def of(cls, target: Target, truth: np.ndarray, predictions: Predictions) -> "Cases":
+    def of(cls, target: Target, truth: np.ndarray, predictions: Predictions) -> Cases:
         return cls(target, truth, predictions.values, predictions.probabilities)
 
-    def take(self, rows: np.ndarray) -> "Cases":
+    def take(self, rows: np.ndarray) -> Cases:
         return Cases.of(self.target, self.truth[rows], Predictions(self.predicted, self.probabilities).take(rows))
 
 
@@ -96,7 +96,7 @@ def _ranks(scores: np.ndarray, inside: np.ndarray, steps: int | None) -> np.ndar
     if steps is None:
         return ranks
     by_side = [np.bincount(ranks[side], minlength=ranks.max() + 1) for side in (inside, ~inside)]
-    coarse = sum((counts.cumsum() - counts) * steps // max(counts.sum(), 1) for counts in by_side)
+    coarse = sum((counts.cumsum() - counts) * steps // max(int(counts.sum()), 1) for counts in by_side)
     return np.unique(coarse, return_inverse=True)[1][ranks]
 
 

@@ -24,7 +24,7 @@ class Units(NamedTuple):
     #: A whole number for each row, which does not depend on the order of the rows.
     codes: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Units":
+    def take(self, rows: np.ndarray) -> Units:
         return Units(self.name, self.codes[rows])
 
 

@@ -56,7 +56,7 @@ class Assignment:
     #: By fold's index and reason, the positions that the fold leaves out.
     dropped: dict[int, dict[Drop, np.ndarray]] = field(default_factory=dict)
     #: By fold's index, the division of its training rows.
-    inner: dict[int, "Assignment"] = field(default_factory=dict)
+    inner: dict[int, Assignment] = field(default_factory=dict)
 
     def masks(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that train for this fold, and those that it validates."""
@@ -78,7 +78,7 @@ class Assignment:
         """Each row's fold by name; null where it has none."""
         return texts([None, TRAIN_NAME, *self.names]).take(from_numpy(self.codes - ABSENT))
 
-    def within(self, positions: np.ndarray, total: int) -> "Assignment":
+    def within(self, positions: np.ndarray, total: int) -> Assignment:
         """This assignment of some of a table's rows, restated for the whole table."""
         codes = np.full(total, ABSENT, dtype=np.int16)
         codes[positions] = self.codes

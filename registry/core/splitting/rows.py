@@ -77,7 +77,7 @@ class Rows:
             return self.classes + 1
         values = arrays.numbers(self.table[self.roles.target])
         known = np.isfinite(values)
-        edges = np.quantile(values[known], np.arange(1, TARGET_BINS) / TARGET_BINS) if known.any() else []
+        edges = np.quantile(values[known], np.arange(1, TARGET_BINS) / TARGET_BINS) if known.any() else np.empty(0)
         return np.where(known, np.searchsorted(edges, values) + 1, 0)
 
     @cached_property

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from registry.core.arrays import from_numpy, tally
 from registry.core.errors import InputError
@@ -67,9 +69,6 @@ def link_unless_crossed(columns: Sequence[Units]) -> Units:
 
 def _components(columns: Sequence[Units]) -> np.ndarray:
     """For each value of the first column, the index of the set that shared rows tie it into."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     first, *others = columns
     ends = np.cumsum([len(column) for column in columns])
     sources = np.tile(first.codes, len(others))

@@ -16,6 +16,7 @@ from registry.release.models import Comparison, FinalResult
 from registry.release.reuse.batches import Batch, batches
 from registry.seal.models import State
 from registry.seal.rounds import ADVANCED
+lazy from registry.release.reuse.matching import FEW_ROWS, few_rows_in_common, rows_in_common
 
 DETECTED = Event("reuse.detected", "found that {finding}")
 
@@ -50,9 +51,6 @@ def _is_settled(key: dict[str, str]) -> bool:
 
 def _compare(test: Batch, seen: Batch) -> tuple[int, str]:
     """How many test rows were seen, and what shows it."""
-    # Imported here because it loads SciPy, which pages that only list what was found can do without.
-    from registry.release.reuse.matching import FEW_ROWS, few_rows_in_common, rows_in_common
-
     if from_one_file := int(np.isin(test.origins(), seen.origins()).sum()):
         return from_one_file, "source checksum"
     (ours, in_test), (theirs, in_seen) = test.predictors(), seen.predictors()
