@@ -89,13 +89,13 @@ print(len(columns) + len(rules), "rules ran")
 }
 
 
-def environment(name: str) -> Path:
+def environment(name: str, base: str) -> Path:
     """The Python of this peer's environment, made if it is not there."""
     folder = user_cache_path("foldlock-benchmarks") / name
     python, receipt, wanted = folder / "bin" / "python", folder / "requirements.txt", "\n".join(REQUIREMENTS[name])
     if not receipt.exists() or receipt.read_text() != wanted:
         click.echo(f"Installing {name} in {folder}", err=True)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *REQUIREMENTS[name]], check=True)
         receipt.write_text(wanted)
     return python
@@ -107,8 +107,9 @@ def version(python: Path, name: str) -> str:
 
 @click.command(help=__doc__)
 @click.option("--rows", default=1_000_000, show_default=True)
-def main(rows: int) -> None:
-    pythons = {name: environment(name) for name in ("pandera", "deepchecks")}
+@click.option("--old-python", default="python3.12", show_default=True, help="For deepchecks: Python 3.11 or 3.12.")
+def main(rows: int, old_python: str) -> None:
+    pythons = {"pandera": environment("pandera", sys.executable), "deepchecks": environment("deepchecks", old_python)}
     with tempfile.TemporaryDirectory() as folder:
         path = write_csv(clean_table(thirty_columns(rows)), Path(folder, "table.csv"))
         ours = {

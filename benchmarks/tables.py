@@ -67,7 +67,7 @@ def labels(prefix: str, numbers: np.ndarray) -> np.ndarray:
 
 
 def dates(days: np.ndarray) -> np.ndarray:
-    return (FIRST_DAY + np.arange(days.max() + 1)).astype(str).astype(object)[days]
+    return (FIRST_DAY + np.arange(days.max() + 1).astype("timedelta64[D]")).astype(str).astype(object)[days]
 
 
 def partition(parts: np.ndarray) -> dict[str, np.ndarray]:

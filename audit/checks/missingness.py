@@ -71,9 +71,10 @@ def _periods(time: Column) -> Column:
 def _calendar(ends: np.ndarray) -> tuple[np.ndarray, list[str]]:
     moments = ends.astype(np.int64).astype("datetime64[us]")
     for unit in ("h", "D", "7D", "M", "3M", "Y", "5Y", "25Y", "500Y"):
-        first, last = moments.astype(f"datetime64[{unit}]")
-        if len(starts := np.arange(first, last + 1)) <= MOST_PERIODS:
+        first, last = moments.astype(f"datetime64[{unit}]").astype(np.int64)
+        if last - first < MOST_PERIODS:
             break
+    starts = np.arange(first, last + 1).astype(f"datetime64[{unit}]")
     return starts.astype("datetime64[us]").astype(float), [f"from {start}" for start in starts]
 
 

@@ -164,5 +164,6 @@ def _instants(parts: Mapping[str, np.ndarray]) -> pa.Array:
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Days since 1970, and whether the calendar has each date."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+    starts = months, months + np.timedelta64(1, "M")
+    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in starts)
     return first + day - 1, (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
