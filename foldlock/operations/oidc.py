@@ -7,6 +7,7 @@ from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
 from django.conf import settings
 from django.http import HttpRequest
+from requests import RequestException
 
 log = logging.getLogger(__name__)
 
@@ -20,4 +21,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         self, request: HttpRequest, provider: Any, error: Any = None, exception: Any = None, extra_context: Any = None
     ) -> None:
         """The page sends people to the operator, who needs something to go on."""
+        if isinstance(exception, RequestException):
+            # The provider is away, which `outages` explains.
+            raise exception
         log.warning("A sign-in through the provider failed", exc_info=exception)

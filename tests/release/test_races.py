@@ -17,7 +17,8 @@ from registry.seal.access import accesses
 from tests.stages.release import approve_labels, approve_release, guesses, score
 from tests.team import as_file, plots, work
 
-pytestmark = pytest.mark.django_db(transaction=True)
+# `killed_at` forks, and the only other threads then are idle ones of Arrow and xdist.
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.filterwarnings("ignore:.*use of fork")]
 
 
 @pytest.fixture(autouse=True)
