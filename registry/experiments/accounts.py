@@ -1,5 +1,6 @@
 """Who may open an account: an invited person, or the first person on a new installation."""
 
+import logging
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,8 @@ from registry.experiments import members
 from registry.experiments.models import User
 from registry.experiments.refusals import Blocked
 from registry.ledger import chain
+
+log = logging.getLogger(__name__)
 
 #: Session key for the secret of the link that brought a visitor here.
 PASS = "sign_up_pass"
@@ -36,8 +39,13 @@ class AccountAdapter(DefaultAccountAdapter):
         return user
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        if settings.EMAIL_ENABLED:
+        if not settings.EMAIL_ENABLED:
+            return
+        try:
             super().send_mail(template_prefix, email, context)
+        except OSError:
+            # An error page would tell a stranger which addresses have an account.
+            log.exception("The mail server did not take a message")
 
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
         # A newcomer may have set out from the invitation's page, which has nothing more to offer them.

@@ -1,5 +1,6 @@
 import html
 import re
+import socket
 import sys
 
 import httpx
@@ -64,6 +65,18 @@ def test_a_forgotten_password_is_reset_by_an_email_that_works_once(team, client,
     assert choose_password(client, mailoutbox[0].body).status_code == 302
     assert choose_password(client, mailoutbox[0].body).context["token_fail"]
     assert signs_in(client, "analyst@example.org")
+
+
+def test_a_mail_server_that_is_away_gives_no_account_away(team, client, settings, caplog):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings.EMAIL_ENABLED = True
+        settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": closed.getsockname()[1]}}}
+        answers = [
+            client.post("/accounts/password/reset/", {"email": f"{name}@example.org"}) for name in ("analyst", "x")
+        ]
+    assert [answer.status_code for answer in answers] == [302, 302]
+    assert caplog.messages == ["The mail server did not take a message"]
 
 
 def test_the_account_pages_use_the_sites_own_words(team, client, settings):
